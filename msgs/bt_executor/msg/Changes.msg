@@ -1,0 +1,3 @@
+# All that happened since the last message on ~/changes, in order.
+
+Change[] changes
