@@ -132,9 +132,21 @@ type Node struct {
 	Type   string `json:"type"`
 	// Name is the instance's name, or Type when it has none.
 	Name string `json:"name"`
-	// Kind is condition, action, control, decorator or subtree.
+	// Kind is one of the Node constants.
 	Kind       string            `json:"kind"`
 	File       string            `json:"file"`
 	Line       int               `json:"line"`
 	Attributes map[string]string `json:"attributes,omitempty"`
 }
+
+// The kinds of a Node.
+const (
+	NodeCondition = "condition"
+	NodeAction    = "action"
+	NodeControl   = "control"
+	NodeDecorator = "decorator"
+	NodeSubTree   = "subtree"
+)
+
+// IsLeaf reports whether the node is a condition or an action.
+func (n *Node) IsLeaf() bool { return n.Kind == NodeCondition || n.Kind == NodeAction }
