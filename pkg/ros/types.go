@@ -61,6 +61,9 @@ type Field struct {
 	StringBound int
 	// Default is nil when the interface gives none.
 	Default any
+
+	// constants are those of the message in which Lookup found the field.
+	constants map[string]any
 }
 
 // Shape says how many values a field holds.

@@ -1,0 +1,124 @@
+package loopback
+
+import (
+	"slices"
+
+	"github.com/bt-executor/bt_executor/pkg/ros"
+)
+
+type publisher struct {
+	endpoint
+	messageType *ros.MessageType
+}
+
+// Publisher implements ros.Transport.
+func (n *Node) Publisher(topic string, t *ros.MessageType, qos ros.QoS) (ros.Publisher, error) {
+	qos.Depth = qos.HistoryDepth()
+	p := &publisher{messageType: t}
+	p.name, p.Type, p.QoS, p.writer = topic, t.Name, qos, true
+	if err := n.join(&p.endpoint); err != nil {
+		return nil, err
+	}
+	return p, nil
+}
+
+func (p *publisher) Subscribers() int { return len(p.links) }
+
+func (p *publisher) Publish(m ros.Message) error {
+	m, err := p.prepare(p.messageType, m)
+	if err != nil {
+		return err
+	}
+	if p.QoS.Latched {
+		p.history = keepLast(p.history, m, p.QoS.Depth)
+	}
+	for _, l := range p.links {
+		l.publish(m)
+	}
+	return nil
+}
+
+// publish shares m among its readers, who may not change it.
+func (l *link) publish(m ros.Message) {
+	l.writer.node.network.send(l, Publication, func() { l.reader.receive(m) })
+}
+
+func keepLast(queue []ros.Message, m ros.Message, depth int) []ros.Message {
+	if len(queue) == depth {
+		queue = slices.Delete(queue, 0, 1)
+	}
+	return append(queue, m)
+}
+
+type subscription struct {
+	endpoint
+	projection *ros.MessageType // nil for the whole message
+	callback   func(ros.Message)
+	queue      []ros.Message
+}
+
+// Subscribe implements ros.Transport. Peek runs on the loop, as Receive does.
+func (n *Node) Subscribe(config ros.Subscription) (ros.Closer, error) {
+	s := &subscription{callback: config.Receive}
+	if config.Peek != nil {
+		s.callback = config.Peek
+	}
+	if config.Fields != nil {
+		var err error
+		if s.projection, err = config.Type.Project(config.Fields); err != nil {
+			return nil, err
+		}
+	}
+	s.name, s.Type, s.QoS = config.Topic, config.Type.Name, config.QoS
+	deliver := s.deliver
+	s.receive = func(m ros.Message) {
+		if len(s.queue) < s.QoS.HistoryDepth() {
+			n.Loop().Post(deliver)
+		}
+		s.queue = keepLast(s.queue, m, s.QoS.HistoryDepth())
+	}
+	if err := n.join(&s.endpoint); err != nil {
+		return nil, err
+	}
+	// DDS sends a publisher's history only over a reliable link.
+	if s.QoS.Latched && !s.QoS.BestEffort {
+		for _, l := range s.links {
+			for _, m := range l.writer.history {
+				l.publish(m)
+			}
+		}
+	}
+	return s, nil
+}
+
+func (s *subscription) deliver() {
+	m := s.queue[0]
+	s.queue = slices.Delete(s.queue, 0, 1)
+	if s.silent() {
+		return
+	}
+	if s.projection != nil {
+		m = project(s.projection, m)
+	}
+	s.callback(m)
+}
+
+// project returns the fields of m that t has.
+func project(t *ros.MessageType, m ros.Message) ros.Message {
+	projected := make(ros.Message, len(t.Fields))
+	for _, f := range t.Fields {
+		switch v := m[f.Name].(type) {
+		case ros.Message:
+			projected[f.Name] = project(f.Message, v)
+		case []any:
+			items := make([]any, len(v))
+			for i, item := range v {
+				items[i] = project(f.Message, item.(ros.Message))
+			}
+			projected[f.Name] = items
+		default:
+			projected[f.Name] = v
+		}
+	}
+	return projected
+}
