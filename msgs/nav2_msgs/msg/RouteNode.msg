@@ -1,0 +1,2 @@
+uint16 nodeid
+geometry_msgs/Point position
