@@ -296,7 +296,7 @@ func (a *attempt) conclude(o Outcome) {
 		a.emit(o.Status, journal.Detail, "it was replaced")
 	case !wanted:
 		a.emit(o.Status, journal.Info, "")
-	case succeeded && a.goal.next != nil:
+	case succeeded && a.goal.next != nil && a.goal.next.routine:
 		a.emit(o.Status, journal.Detail, "its replacement follows")
 		a.goal.current = nil
 	default:

@@ -287,8 +287,8 @@ func TestReplacementsDoNotHideSilence(t *testing.T) {
 
 func TestReplacementOutlivesTheOldGoalsSuccess(t *testing.T) {
 	w, server, client := spinWorld(t)
-	server.acceptAfter = 2 * time.Second
 	l := w.running(client)
+	server.acceptAfter = 2 * time.Second
 	l.Replace(yaw(1))
 	w.loop.After(time.Second, func() { server.goals[0].Succeed(nil) })
 	w.run(5 * time.Second)

@@ -220,7 +220,7 @@ func TestNextRunCancelsItsPredecessorsGoalsFirst(t *testing.T) {
 	w.running(w.client("drive", "base"))
 	w.crash()
 	w.start("/other/executor")
-	w.running(w.client("spin", ""))
+	w.running(w.client("/spin", ""))
 
 	spin.cancelAfter, drive.cancelAfter = time.Second, 2*time.Second
 	w.start("/executor")
