@@ -89,6 +89,8 @@ func (r *Reader) readFile(path string) error {
 			faults, cut = append(faults, cut), nil
 		}
 		switch err := r.readLine(text); {
+		case errors.Is(err, errNewer):
+			return errors.Join(append(faults, fmt.Errorf("%s:%d: %w", path, number, err))...)
 		case errors.Is(err, io.ErrUnexpectedEOF):
 			cut = fmt.Errorf("%s:%d: this record is cut off", path, number)
 		case err != nil:
@@ -143,6 +145,7 @@ func (r *Reader) readLine(text []byte) error {
 
 var (
 	errBlank   = errors.New("the file is empty")
+	errNewer   = errors.New("use a newer bt_executor")
 	errForeign = errors.New("not a bt_executor recording: its first line is not a recording's header")
 )
 
@@ -167,8 +170,8 @@ func (h header) check() error {
 	case h.Format != formatName || h.Version < 1:
 		return errForeign
 	case h.Version > formatVersion:
-		return fmt.Errorf("the recording has format version %d, and this bt_executor reads up to version %d: use a newer bt_executor",
-			h.Version, formatVersion)
+		return fmt.Errorf("the recording has format version %d, and this bt_executor reads up to version %d: %w",
+			h.Version, formatVersion, errNewer)
 	}
 	return nil
 }

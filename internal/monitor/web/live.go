@@ -178,6 +178,12 @@ func (l *Live) join() chan []byte {
 	return browser
 }
 
+func (l *Live) leave(browser chan []byte) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.remove(browser)
+}
+
 func (l *Live) remove(browser chan []byte) {
 	if _, ok := l.browsers[browser]; !ok {
 		return
@@ -218,13 +224,8 @@ func (l *Live) stream(w http.ResponseWriter, r *http.Request) {
 		http.Error(w, "too many browsers are open", http.StatusServiceUnavailable)
 		return
 	}
-	leave := func() {
-		l.mu.Lock()
-		defer l.mu.Unlock()
-		l.remove(browser)
-	}
 	// The request's context ends when the browser goes, and when this returns.
-	context.AfterFunc(r.Context(), leave)
+	context.AfterFunc(r.Context(), func() { l.leave(browser) })
 
 	w.Header().Set("Content-Type", "text/event-stream")
 	connection := http.NewResponseController(w)
