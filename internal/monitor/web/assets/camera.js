@@ -1,9 +1,11 @@
 // The part of the tree that is in view: x and y are its top left corner, in the layout's units.
 
 const MARGIN = 18; // pixels
+const SMALLEST = 0.002;
+const LARGEST = 3;
 const LARGEST_FIT = 1.1;
 const SMALLEST_READABLE = 0.62;
-const COMFORTABLE = 0.9;
+const COMFORTABLE = [0.72, 0.9];
 const GLIDE_MS = 220;
 
 const clamp = (value, least, most) => Math.min(Math.max(value, least), most);
@@ -11,7 +13,7 @@ const clamp = (value, least, most) => Math.min(Math.max(value, least), most);
 export class Camera {
   x = 0;
   y = 0;
-  scale = 1;
+  scale = SMALLEST;
   width = 0; // pixels
   height = 0;
   #glide = null;
@@ -29,12 +31,18 @@ export class Camera {
   // zoom keeps the point under the given pixel still.
   zoom(factor, left = this.width / 2, top = this.height / 2) {
     const [x, y] = this.toScene(left, top);
-    Object.assign(this, { x, y, scale: clamp(this.scale * factor, 0.01, 3) });
+    Object.assign(this, { x, y, scale: clamp(this.scale * factor, SMALLEST, LARGEST) });
     this.pan(left, top);
   }
 
   #fittingScale(scene) {
-    return clamp(Math.min((this.width - 2 * MARGIN) / scene.width, (this.height - 2 * MARGIN) / scene.height), 0.001, LARGEST_FIT);
+    return clamp(Math.min((this.width - 2 * MARGIN) / scene.width, (this.height - 2 * MARGIN) / scene.height), SMALLEST, LARGEST_FIT);
+  }
+
+  // reset makes the next reveal choose its own scale.
+  reset() {
+    this.scale = SMALLEST;
+    this.#glide = null;
   }
 
   fit(scene) {
@@ -54,7 +62,8 @@ export class Camera {
     const inView = card.x >= x && card.x + card.width <= x + this.width / scale
       && card.y >= y && card.y + card.height <= y + this.height / scale;
     if (readable && inView) return false;
-    this.#centre(scene, readable ? scale : COMFORTABLE, card.x + card.width / 2, card.y + card.height / 2);
+    const comfortable = clamp((this.width - 2 * MARGIN) / scene.width, ...COMFORTABLE);
+    this.#centre(scene, readable ? scale : comfortable, card.x + card.width / 2, card.y + card.height / 2);
     return true;
   }
 

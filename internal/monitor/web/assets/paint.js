@@ -6,7 +6,7 @@ import { IDLE, lookOf } from './status.js';
 const TEXT_LEFT = 28;
 const TEXT_RIGHT = 12;
 const FOLD_LABEL_WIDTH = 26;
-const WIDEST = 236;
+const WIDEST = 270;
 const WIDEST_FOR_SUBTITLE = 176;
 const LONGEST_REASON = 420;
 const TEXT_FROM_SCALE = 0.33;
@@ -138,16 +138,15 @@ export class Painter {
     this.#context.stroke();
   }
 
-  // From afar, how much of a box is filled tells statuses apart as well as its colour does.
+  // From afar, a running node is solid, a failed one has a solid end, and the rest are pale.
   #box({ node, x, y, width, height }) {
     const c = this.#context;
     const look = lookOf(node.change);
-    c.fillStyle = this.#style('line');
-    c.fillRect(x, y, width, height);
-    if (look === IDLE) return;
     c.fillStyle = this.#style(look.tone);
-    const share = { running: 1, failure: 0.5 }[look.tone] ?? 0.2;
-    c.fillRect(x, y, width * share, height);
+    c.globalAlpha = isRunning(node) ? 1 : 0.25;
+    c.fillRect(x, y, width, height);
+    c.globalAlpha = 1;
+    if (look.tone === 'failure') c.fillRect(x, y, height * 0.6, height);
   }
 
   #card(card) {

@@ -18,7 +18,7 @@ export function showLegend() {
 // showPanels draws them all. show(node) is what a click on a node's name does.
 export function showPanels(model, show) {
   const link = (node, text, className) => {
-    // Equal buttons are kept from one drawing to the next, so each says which node it is for.
+    // Equal buttons are kept from one drawing to the next, even across a swap, so they go by index.
     const { index } = node;
     return Object.assign(button(className, () => show(model.nodes[index]), text), { value: index });
   };

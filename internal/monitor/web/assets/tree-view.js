@@ -44,6 +44,7 @@ export class TreeView {
   update(swapped) {
     if (swapped) {
       this.#folding = new Folding(this.#model);
+      this.#camera.reset();
       this.#jump = true;
     }
     if (!this.following && !swapped) {
@@ -139,6 +140,7 @@ export class TreeView {
   #resize() {
     const { clientWidth: width, clientHeight: height } = this.#canvas;
     Object.assign(this.#camera, { width, height });
+    if (this.following) this.#camera.reset();
     this.#jump = true;
     this.update(false);
   }
