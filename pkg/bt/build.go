@@ -1,0 +1,276 @@
+package bt
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/bt-executor/bt_executor/pkg/bt/script"
+)
+
+// builder holds what is needed only while a tree is being built.
+type builder struct {
+	*Tree
+	doc      *Document
+	options  Options
+	faults   faults
+	sizes    map[*treeDef]*size // of the trees that are used
+	cycles   map[*element]bool  // the calls that close a cycle, and are not expanded
+	children []*node            // room for all lists of children
+	scripts  map[string]*script.Script
+	typeIDs  []string
+}
+
+// Build makes a tree that is ready to tick. Its error is an Errors, with every fault that it found.
+func (r *Registry) Build(d *Document, o Options) (*Tree, error) {
+	b := &builder{Tree: &Tree{registry: r}, doc: d, options: o, sizes: map[*treeDef]*size{}}
+	for _, err := range d.errors.list {
+		b.faults.add(err)
+	}
+	if def, err := d.tree(o.TreeID); err != nil {
+		b.faults.add(err)
+	} else if total, ok := b.measureTree(def, 0); ok {
+		b.nodes, b.children = make([]node, 0, total.nodes), make([]*node, total.nodes)
+		b.root = &scope{def: def}
+		for _, key := range slices.Sorted(maps.Keys(o.Blackboard)) {
+			preset(b.entry(b.root, key), o.Blackboard[key])
+		}
+		b.addTree(b.root, nil, o.Preconditions == Recheck)
+	} else {
+		return nil, b.faults.err()
+	}
+	b.checkUnusedTrees()
+	if err := b.faults.err(); err != nil {
+		return nil, err
+	}
+	return b.Tree, nil
+}
+
+func preset(e *entry, v Value) {
+	e.claim()
+	e.preset = true
+	_ = e.Overwrite(v) // which cannot fail, as no port has given the entry a type yet
+}
+
+func (b *builder) fail(n *node, err error) {
+	if !b.faults.full() {
+		b.faults.add(n.errorAt(err))
+	}
+}
+
+// typeID returns the ID of an element's type or, for a SubTree, of the tree that it calls.
+func typeID(e *element) string {
+	if _, hasID := kindOfTag(e.Tag); hasID {
+		id, _ := e.Attr("ID")
+		return id
+	}
+	return e.Tag
+}
+
+func (b *builder) declaredType(f *file, id string) *NodeType {
+	t := b.registry.types[id]
+	if t == nil && f.format != format4 {
+		return version3Types()[id]
+	}
+	return t
+}
+
+// isCall reports whether e calls a tree. In version 3 the tree's ID can stand in for a node type's.
+func (b *builder) isCall(f *file, e *element) bool {
+	return e.Tag == "SubTree" || f.format != format4 && b.doc.byID[typeID(e)] != nil && b.declaredType(f, typeID(e)) == nil
+}
+
+func (b *builder) addTree(s *scope, caller *node, recheck bool) []*node {
+	recheck, err := flag(s.def.element, recheckAttribute, recheck)
+	if err != nil {
+		b.faults.addf(s.def.file.name, s.def.element.Line, "%v", err)
+	}
+	return b.addNodes(s.def.element.Children, s, caller, recheck)
+}
+
+func (b *builder) addNodes(elements []*element, s *scope, parent *node, recheck bool) []*node {
+	nodes := b.children[:len(elements):len(elements)]
+	b.children = b.children[len(elements):]
+	for i, e := range elements {
+		b.nodes = append(b.nodes, node{tree: b.Tree, element: e, scope: s, index: int32(len(b.nodes)), parent: -1})
+		n := &b.nodes[len(b.nodes)-1]
+		if parent != nil {
+			n.parent = parent.index
+		}
+		var err error
+		if n.recheck, err = flag(e, recheckAttribute, recheck); err != nil {
+			b.fail(n, err)
+		}
+		b.complete(n)
+		nodes[i] = n
+	}
+	return nodes
+}
+
+// flag reads an attribute that is true or false.
+func flag(e *element, name string, absent bool) (bool, error) {
+	text, ok := e.Attr(name)
+	if !ok {
+		return absent, nil
+	}
+	v, err := TypeBool.Convert(Text(text))
+	if err != nil {
+		return absent, fmt.Errorf("%s: %w", name, err)
+	}
+	on, _ := v.AsBool()
+	return on, nil
+}
+
+// complete gives n its type, its children and its behavior.
+func (b *builder) complete(n *node) {
+	if b.isCall(n.scope.def.file, n.element) {
+		b.completeCall(n)
+	} else {
+		var err error
+		if n.typ, err = b.resolve(n); err == nil {
+			err = n.typ.checkChildren(len(n.element.Children))
+		}
+		if err != nil {
+			b.fail(n, err)
+		}
+		// Ports come before children, since the first port to name a key gives it its type.
+		s := Setup{node: n, builder: b, valid: err == nil}
+		s.bindPorts()
+		n.children = b.addNodes(n.element.Children, n.scope, n, n.recheck)
+		n.size = int32(len(b.nodes)) - n.index
+		if s.valid {
+			s.instantiate()
+		}
+	}
+	b.addScripts(n)
+}
+
+// resolve returns n's type. With an error comes a stand-in, so that the rest of the node can be checked.
+func (b *builder) resolve(n *node) (*NodeType, error) {
+	e, id := n.element, typeID(n.element)
+	_, explicit := kindOfTag(e.Tag)
+	if _, hasID := e.Attr("ID"); hasID && !explicit {
+		return b.undeclaredType(e), fmt.Errorf("<%s> cannot have an ID; name an instance with name=", e.Tag)
+	}
+	if id == "" {
+		return b.undeclaredType(e), fmt.Errorf("<%s> needs an ID", e.Tag)
+	}
+	t := b.declaredType(n.scope.def.file, id)
+	if t == nil || t.Kind == SubTree || b.options.AllowUnknown && b.isNamesake(t, e) {
+		t = b.undeclaredType(e)
+	}
+	if b.options.Substitute != nil && t.Kind.IsLeaf() {
+		n.typ = t
+		if substitute := b.options.Substitute(n.info()); substitute != nil {
+			return substituted(substitute, t), nil
+		}
+	}
+	if t.origin == undeclared && !b.options.AllowUnknown {
+		return t, b.unknownType(id)
+	}
+	return t, nil
+}
+
+// substituted lets a stub that takes any port keep the directions of those that it replaces.
+func substituted(substitute, replaced *NodeType) *NodeType {
+	t := substitute.clone()
+	t.ID = replaced.ID
+	for _, p := range replaced.Ports {
+		if t.AnyPorts && t.port(p.Name) == nil {
+			t.Ports = append(t.Ports, Port{Name: p.Name, Direction: p.Direction})
+		}
+	}
+	return &t
+}
+
+// isNamesake recognises a project's own node that merely shares its name with an extra built-in one.
+func (b *builder) isNamesake(t *NodeType, e *element) bool {
+	if t.origin != fromHere && (t.origin == fromStandard || b.doc.model(t.ID) == nil) {
+		return false
+	}
+	model := b.doc.model(t.ID)
+	return slices.ContainsFunc(e.Attrs, func(a attribute) bool {
+		return isPortName(a.Name) && t.port(a.Name) == nil && (t.origin == fromHere || model.port(a.Name) != nil)
+	})
+}
+
+// undeclaredType guesses a type from the element and the document's model.
+func (b *builder) undeclaredType(e *element) *NodeType {
+	t := &NodeType{ID: typeID(e), AnyPorts: true, origin: undeclared}
+	t.builtIn = func(*Setup) behavior { return undeclaredNode{} }
+	kind, stated := kindOfTag(e.Tag)
+	if model := b.doc.model(t.ID); model != nil && model.Kind != SubTree {
+		kind, stated = model.Kind, true
+		for _, p := range model.Ports {
+			t.Ports = append(t.Ports, Port{Name: p.Name, Direction: p.Direction})
+		}
+	}
+	switch count := len(e.Children); {
+	case count == 0 && stated && kind.IsLeaf():
+		t.Kind = kind
+	case count == 0:
+		t.Kind = Action
+	case count == 1 && kind != Control:
+		t.Kind = Decorator
+	default:
+		t.Kind = Control
+	}
+	return t
+}
+
+type undeclaredNode struct{ plain }
+
+func (undeclaredNode) tick(n *node) Status {
+	panic(n.fault(fmt.Errorf("the node type %s is not declared, so it can be checked but not run", n.typ.ID)))
+}
+
+func (b *builder) unknownType(id string) error {
+	var hint string
+	switch {
+	case b.faults.full():
+	case version3Nodes[id] != "":
+		hint = "; it is from version 3, and version 4 has " + version3Nodes[id]
+	case b.doc.byID[id] != nil:
+		hint = fmt.Sprintf("; call that tree with <SubTree ID=%q/>", id)
+	default:
+		if b.typeIDs == nil {
+			b.typeIDs = b.registry.typeIDs()
+		}
+		hint = DidYouMean(id, b.typeIDs)
+	}
+	return fmt.Errorf("unknown node %q%s", id, hint)
+}
+
+// checkUnusedTrees refuses what BehaviorTree.CPP refuses even in a tree that is never called:
+// an unknown node, and children that its kind cannot have.
+func (b *builder) checkUnusedTrees() {
+	for _, def := range b.doc.trees {
+		if b.sizes[def] != nil {
+			continue
+		}
+		s := &scope{def: def}
+		walk(def.element, func(e *element) {
+			if e == def.element || b.isCall(def.file, e) || b.faults.full() {
+				return
+			}
+			n := node{element: e, scope: s, index: -1, parent: -1}
+			t, err := b.resolve(&n)
+			if err == nil && (t.Kind != Control || len(e.Children) == 0) {
+				err = t.checkChildren(len(e.Children))
+			}
+			if err != nil {
+				b.faults.addf(def.file.name, e.Line, "%v", err)
+			}
+		})
+	}
+}
+
+// isPortName tells ports from the other attributes: name, ID, guards, and editors' notes.
+func isPortName(name string) bool {
+	if name == "" || name == "name" || name == "ID" || strings.ContainsAny(name, ":.") {
+		return false
+	}
+	first := name[0] | ('a' - 'A')
+	return 'a' <= first && first <= 'z' || name[0] >= 0x80
+}

@@ -1,0 +1,266 @@
+package xmltree
+
+import (
+	"bytes"
+	"fmt"
+	"regexp"
+	"strings"
+	"unicode/utf8"
+)
+
+// mender is the pass before etree. It notes each element's line, finds repeated attributes and
+// unmatched tags, escapes the bare < and & that people write in scripts, and drops comments (which
+// may hold "--") and all else that a tree does not need. Its output keeps the line numbers.
+//
+// Its methods report whether reading can go on.
+type mender struct {
+	rest     string // the input still to read
+	line     int
+	out      bytes.Buffer
+	outLine  int
+	lines    []int // of each element
+	open     []openTag
+	seen     map[string]bool // the attributes of the current tag
+	budget   *Budget
+	problems []Problem
+}
+
+type openTag struct {
+	name string
+	line int
+}
+
+func (m *mender) failf(line int, format string, args ...any) bool {
+	m.problems = append(m.problems, Problem{line, fmt.Sprintf(format, args...)})
+	return false
+}
+
+func (m *mender) take(n int) string {
+	taken := m.rest[:n]
+	m.rest = m.rest[n:]
+	m.line += strings.Count(taken, "\n")
+	return taken
+}
+
+func (m *mender) at(prefix string) bool { return strings.HasPrefix(m.rest, prefix) }
+
+func (m *mender) accept(prefix string) bool {
+	var found bool
+	m.rest, found = strings.CutPrefix(m.rest, prefix)
+	return found
+}
+
+func (m *mender) skipSpace() {
+	i := 0
+	for ; i < len(m.rest) && m.rest[i] <= ' '; i++ {
+		if m.rest[i] == '\n' {
+			m.line++
+		}
+	}
+	m.rest = m.rest[i:]
+}
+
+func (m *mender) name() string {
+	i := 0
+	for i < len(m.rest) && isNameByte(m.rest[i]) {
+		i++
+	}
+	name := m.rest[:i]
+	m.rest = m.rest[i:]
+	return name
+}
+
+func isNameByte(c byte) bool {
+	return 'a' <= c && c <= 'z' || 'A' <= c && c <= 'Z' || '0' <= c && c <= '9' ||
+		c == '_' || c == '-' || c == '.' || c == ':' || c >= utf8.RuneSelf
+}
+
+// until returns what precedes end, and moves past both.
+func (m *mender) until(end, what string) (string, bool) {
+	length := strings.Index(m.rest, end)
+	if length < 0 {
+		return "", m.failf(m.line, "%s is not closed with %s", what, end)
+	}
+	return m.take(length + len(end))[:length], true
+}
+
+// skipAsides moves past white space, comments and declarations.
+func (m *mender) skipAsides() bool {
+	for ok := true; ok; {
+		switch m.skipSpace(); {
+		case m.accept("<!--"):
+			_, ok = m.until("-->", "the comment")
+		case m.accept("<?"):
+			_, ok = m.until("?>", "the declaration")
+		case m.accept("<!DOCTYPE"):
+			var head string
+			if head, ok = m.until(">", "the DOCTYPE"); strings.Contains(head, "[") {
+				return m.failf(m.line, "a DOCTYPE with declarations of its own is not supported")
+			}
+		default:
+			return true
+		}
+	}
+	return false
+}
+
+func (m *mender) document() bool {
+	if !m.skipAsides() {
+		return false
+	}
+	if m.rest == "" {
+		return m.failf(1, "the file is empty")
+	}
+	if strings.Contains(m.rest[:min(len(m.rest), 4)], "\x00") {
+		return m.failf(1, "not a behavior tree file, or UTF-16 without a byte-order mark; save it as UTF-8")
+	}
+	if !m.accept("<") || m.name() != "root" {
+		return m.failf(m.line, "not a behavior tree file: it does not start with <root>")
+	}
+	for ok := m.startTag("root"); len(m.open) > 0 || !ok; ok = m.content() {
+		if !ok {
+			return false
+		}
+	}
+	if !m.skipAsides() {
+		return false
+	}
+	return !m.at("<") || m.failf(m.line, "there is more after </root>")
+}
+
+// content reads the next piece inside an element.
+func (m *mender) content() bool {
+	keepText := len(m.open) > 2 && m.open[1].name == "TreeNodesModel"
+	if !keepText {
+		m.skipSpace()
+	}
+	switch length := strings.IndexByte(m.rest, '<'); {
+	case length < 0:
+		last := m.open[len(m.open)-1]
+		return m.failf(last.line, "<%s> is never closed", last.name)
+	case length > 0:
+		line, text := m.line, m.take(length)
+		return !keepText || m.escape(text, line)
+	case m.accept("</"):
+		return m.endTag()
+	case m.accept("<![CDATA["):
+		line := m.line
+		text, ok := m.until("]]>", "the CDATA section")
+		return ok && (!keepText || m.escape(strings.ReplaceAll(text, "&", "&amp;"), line))
+	case m.at("<!--") || m.at("<?"):
+		return m.skipAsides()
+	}
+	m.rest = m.rest[1:]
+	return m.startTag(m.name())
+}
+
+func (m *mender) startTag(name string) bool {
+	line := m.line
+	switch m.budget.Elements--; {
+	case name == "":
+		return m.failf(line, "expected an element's name after <")
+	case m.budget.Elements < 0:
+		return m.failf(line, "there are more elements than the limit")
+	case len(m.open) == MaxDepth:
+		return m.failf(line, "elements are nested deeper than the limit of %d", MaxDepth)
+	}
+	m.lines = append(m.lines, line)
+	m.out.WriteByte('<')
+	m.out.WriteString(name)
+	clear(m.seen)
+	for {
+		m.skipSpace()
+		// Line breaks go inside tags, where they cost etree no text node.
+		for ; m.outLine < m.line; m.outLine++ {
+			m.out.WriteByte('\n')
+		}
+		switch {
+		case m.accept("/>"):
+			m.out.WriteString("/>")
+			return true
+		case m.accept(">"):
+			m.out.WriteByte('>')
+			m.open = append(m.open, openTag{name, line})
+			return true
+		case !m.attribute(name):
+			return false
+		}
+	}
+}
+
+// maxAttributes bounds the work that is quadratic in the attributes of one element.
+const maxAttributes = 500
+
+func (m *mender) attribute(tag string) bool {
+	line, name := m.line, m.name()
+	m.skipSpace()
+	if name == "" || !m.accept("=") {
+		return m.failf(line, `expected name="value", > or /> in <%s>; is a quote or a bracket missing?`, tag)
+	}
+	if m.budget.Attributes--; m.budget.Attributes < 0 || len(m.seen) == maxAttributes {
+		return m.failf(line, "there are more attributes than the limit")
+	}
+	if m.skipSpace(); !m.at(`"`) && !m.at("'") {
+		return m.failf(line, `the value of %s needs straight quotes: %[1]s="..."`, name)
+	}
+	value, ok := m.until(m.take(1), "the value")
+	if m.seen[name] {
+		m.failf(line, "<%s> has the attribute %s twice", tag, name)
+		return ok && len(m.problems) < maxAttributes
+	}
+	m.seen[name] = true
+	m.out.WriteByte(' ')
+	m.out.WriteString(name)
+	m.out.WriteString(`="`)
+	ok = ok && m.escape(value, line)
+	m.out.WriteByte('"')
+	return ok
+}
+
+func (m *mender) endTag() bool {
+	line, name, last := m.line, m.name(), m.open[len(m.open)-1]
+	if name != last.name {
+		return m.failf(line, "found </%s>, but <%s> from line %d is still open", name, last.name, last.line)
+	}
+	if m.skipSpace(); !m.accept(">") {
+		return m.failf(line, "expected > after </%s", name)
+	}
+	m.open = m.open[:len(m.open)-1]
+	m.out.WriteString("</")
+	m.out.WriteString(name)
+	m.out.WriteByte('>')
+	return true
+}
+
+var numericReference = regexp.MustCompile(`^&#(?:[0-9]{1,7}|x[0-9a-fA-F]{1,6});`)
+
+func startsWithReference(s string) bool {
+	for _, reference := range [...]string{"&amp;", "&lt;", "&gt;", "&quot;", "&apos;"} {
+		if strings.HasPrefix(s, reference) {
+			return true
+		}
+	}
+	return strings.HasPrefix(s, "&#") && numericReference.MatchString(s[:min(len(s), len("&#1234567;"))])
+}
+
+func (m *mender) escape(text string, line int) bool {
+	if !utf8.ValidString(text) {
+		return m.failf(line, `the text is not UTF-8; save the file as UTF-8, or declare its encoding: <?xml version="1.0" encoding="ISO-8859-1"?>`)
+	}
+	for i := range len(text) {
+		switch c := text[i]; {
+		case c == '<':
+			m.out.WriteString("&lt;")
+		case c == '>' && i > 0 && text[i-1] == ']':
+			m.out.WriteString("&gt;")
+		case c == '"':
+			m.out.WriteString("&quot;")
+		case c == '&' && !startsWithReference(text[i:]):
+			m.out.WriteString("&amp;")
+		default:
+			m.out.WriteByte(c)
+		}
+	}
+	m.outLine += strings.Count(text, "\n")
+	return true
+}

@@ -1,0 +1,141 @@
+// Package script is BehaviorTree.CPP's script language, with expr's functions and access to the
+// fields of objects on top, and the values and variables that it works on.
+//
+// A script is parsed once and then bound to its variables, which compiles it to closures. Running
+// it looks up no names and, for numbers and truth values, allocates nothing.
+package script
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/expr-lang/expr/ast"
+)
+
+// Env gives a script's names their meaning.
+type Env struct {
+	// Cell returns the variable of that name, which need not exist yet.
+	Cell func(name string, written bool) *Cell
+	// Constants take precedence over variables, except as the target of an assignment.
+	Constants Constants
+}
+
+// Truth is the answer of a test in three-valued logic.
+type Truth uint8
+
+// The truth values.
+const (
+	False Truth = iota
+	True
+	Undecided // it depends on an Unknown value
+)
+
+func truthOf(b bool) Truth {
+	if b {
+		return True
+	}
+	return False
+}
+
+// An expression compiles to whichever of these suits the place where it stands.
+// One that fails records the error in its program and answers as if it were unknown.
+type (
+	valueFunc  func() Value
+	numberFunc func() (f float64, known bool)
+	truthFunc  func() Truth
+)
+
+// Program is a script bound to its variables. It is not safe for concurrent use.
+type Program struct {
+	first     []valueFunc // all statements but the last
+	last      truthFunc
+	err       error // the first of the current run
+	peeking   bool
+	source    string
+	constants Constants
+	reads     []variable
+}
+
+type variable struct {
+	name string
+	cell *Cell
+}
+
+// Bind compiles s to be run for its assignments.
+func (s *Script) Bind(env Env) *Program {
+	return s.bind(env, func(c *compiler, last ast.Node) truthFunc {
+		run := c.value(last)
+		return func() Truth { run(); return True }
+	})
+}
+
+// BindTest compiles s to be run for the truth of its last statement.
+func (s *Script) BindTest(env Env) *Program { return s.bind(env, (*compiler).truth) }
+
+func (s *Script) bind(env Env, compileLast func(*compiler, ast.Node) truthFunc) *Program {
+	c := compiler{&Program{source: s.source, constants: env.Constants}, env}
+	last := len(s.statements) - 1
+	for _, statement := range s.statements[:last] {
+		c.first = append(c.first, c.value(statement))
+	}
+	c.last = compileLast(&c, s.statements[last])
+	return c.Program
+}
+
+// Run runs the program. Nothing is assigned after an error.
+func (p *Program) Run() (Truth, error) {
+	for _, statement := range p.first {
+		statement()
+	}
+	truth := p.last()
+	if err := p.err; err != nil {
+		p.err = nil
+		return Undecided, err
+	}
+	return truth, nil
+}
+
+// Peek is Run with the assignments left out.
+func (p *Program) Peek() (Truth, error) {
+	p.peeking = true
+	truth, err := p.Run()
+	p.peeking = false
+	return truth, err
+}
+
+// Source returns the script on one line.
+func (p *Program) Source() string { return strings.Join(strings.Fields(p.source), " ") }
+
+// Explain returns the script with the present values of the variables that it reads,
+// as in "level < 0.15 (level = 0.12)".
+func (p *Program) Explain() string {
+	var values []string
+	for _, v := range p.reads {
+		relation := " = "
+		value := v.cell.Get()
+		if !value.IsSet() || value.IsUnknown() || value.Kind() == KindObject {
+			relation = " is "
+		}
+		if text := v.name + relation + value.brief(); !slices.Contains(values, text) {
+			values = append(values, text)
+		}
+	}
+	if len(values) == 0 {
+		return p.Source()
+	}
+	return p.Source() + " (" + strings.Join(values, ", ") + ")"
+}
+
+// check records err, and reports whether there was none.
+func (p *Program) check(err error) bool {
+	if p.err == nil && err != nil {
+		p.err = err
+	}
+	return err == nil
+}
+
+func (p *Program) failf(format string, args ...any) Value {
+	p.check(fmt.Errorf(format, args...))
+	return Unknown()
+}
