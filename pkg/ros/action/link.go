@@ -53,6 +53,8 @@ func openLink(t *Tracker, name string) (*link, error) {
 	}
 	l.status, err = t.transport.Subscribe(ros.Subscription{
 		Topic: name + statusSuffix, Type: t.types.status, QoS: statusQoS, Receive: l.receiveStatus,
+		// Humble lists every goal of the last 15 minutes.
+		Fields: []string{"status_list.goal_info.goal_id", "status_list.status"},
 	})
 	if err != nil {
 		l.cancel.Close()
