@@ -13,8 +13,9 @@ import (
 // WriteFile writes events as one recording.
 func WriteFile(path string, events []journal.Event) error {
 	data := appendHeader(nil, "", 0)
+	var e encoder
 	for _, event := range events {
-		data = appendRecord(data, &Record{Event: event})
+		data = e.appendRecord(data, &Record{Event: event})
 	}
 	return os.WriteFile(path, data, 0o644)
 }
@@ -24,11 +25,22 @@ func appendHeader(data []byte, run string, part int) []byte {
 	return append(data, '\n')
 }
 
-// appendRecord writes the fields one by one, because a restless tree makes
-// records on every tick, and reflection would cost several times the tick.
-func appendRecord(data []byte, r *Record) []byte {
-	data = strconv.AppendInt(append(data, `{"time_ns":`...), int64(r.Time), 10)
-	data = append(r.Date.AppendFormat(append(data, `,"date":"`...), time.RFC3339Nano), '"')
+// encoder writes the fields one by one, because a restless tree makes records
+// on every tick, and reflection would cost several times the tick.
+type encoder struct {
+	// stamp is the start of the last record, which the others of its tick share.
+	stamp []byte
+	time  time.Duration
+	date  time.Time
+}
+
+func (e *encoder) appendRecord(data []byte, r *Record) []byte {
+	if e.stamp == nil || r.Time != e.time || !r.Date.Equal(e.date) {
+		e.time, e.date = r.Time, r.Date
+		e.stamp = strconv.AppendInt(append(e.stamp[:0], `{"time_ns":`...), int64(r.Time), 10)
+		e.stamp = append(r.Date.AppendFormat(append(e.stamp, `,"date":"`...), time.RFC3339Nano), '"')
+	}
+	data = append(data, e.stamp...)
 	data = appendText(data, `,"kind":`, string(r.Kind))
 	data = appendText(data, `,"level":`, string(r.Level))
 	data = appendText(data, `,"name":`, r.Name)
@@ -70,9 +82,9 @@ func appendText(data []byte, key, text string) []byte {
 // mustMarshal is for types that JSON can always hold. It leaves "<" alone, so that grep finds a reason.
 func mustMarshal(value any) []byte {
 	var out bytes.Buffer
-	encoder := json.NewEncoder(&out)
-	encoder.SetEscapeHTML(false)
-	if err := encoder.Encode(value); err != nil {
+	plain := json.NewEncoder(&out)
+	plain.SetEscapeHTML(false)
+	if err := plain.Encode(value); err != nil {
 		panic(err)
 	}
 	return bytes.TrimSuffix(out.Bytes(), []byte("\n"))

@@ -48,7 +48,7 @@ func sample(t *testing.T) []byte {
 	for _, event := range monitortest.At(1, monitortest.Load(tree),
 		monitortest.Change(tree, 1, "FAILURE", "größe 0.18 < \"min\""),
 		journal.Event{Kind: journal.KindInput, Name: "level", Value: []any{-1.5e-9, true, nil}}) {
-		data = appendRecord(data, &Record{Event: event})
+		data = new(encoder).appendRecord(data, &Record{Event: event})
 	}
 	return data
 }
@@ -65,7 +65,7 @@ func TestEveryFieldIsWrittenAsItsTagSays(t *testing.T) {
 			}
 		}
 	}
-	if got, want := string(appendRecord(nil, &record)), string(mustMarshal(record))+"\n"; got != want {
+	if got, want := string(new(encoder).appendRecord(nil, &record)), string(mustMarshal(record))+"\n"; got != want {
 		t.Errorf("got  %swant %s", got, want)
 	}
 }

@@ -22,6 +22,7 @@ const (
 // keep within a limit. When it cannot write, it counts what is lost and keeps
 // trying. Its methods wait for the disk; only Path is safe for concurrent use.
 type Recorder struct {
+	encoder
 	dir   string
 	limit int64
 	warn  func(string)
@@ -29,7 +30,9 @@ type Recorder struct {
 	path  atomic.Pointer[string]
 
 	state State
-	last  Record
+	// The time and date of the latest event.
+	lastTime time.Duration
+	lastDate time.Time
 
 	file  *os.File // nil after a failure
 	parts int      // files begun
@@ -60,7 +63,7 @@ func (r *Recorder) Path() string { return *r.path.Load() }
 func (r *Recorder) Add(record *Record) {
 	if r.file != nil {
 		before := len(r.pending)
-		r.pending = appendRecord(r.pending, record)
+		r.pending = r.appendRecord(r.pending, record)
 		if r.size+int64(len(r.pending)) > r.capacity {
 			r.pending = r.pending[:before]
 			r.rotate(record)
@@ -68,7 +71,7 @@ func (r *Recorder) Add(record *Record) {
 	}
 	r.state.Apply(record)
 	if !record.Restated {
-		r.last = *record
+		r.lastTime, r.lastDate = record.Time, record.Date
 		r.unwritten += max(record.Dropped, 1)
 	}
 	if len(r.pending) >= writeSize {
@@ -114,7 +117,7 @@ func (r *Recorder) rotate(first *Record) {
 	}
 	if r.file != nil {
 		r.restate()
-		r.pending = appendRecord(r.pending, first)
+		r.pending = r.appendRecord(r.pending, first)
 		r.reserve()
 	}
 }
@@ -127,8 +130,8 @@ func (r *Recorder) resume() {
 	}
 	lost := r.unwritten
 	if lost > 0 {
-		gap := Gap(lost, fmt.Sprintf("the recording could not be written (%v)", cause), r.last.Time, r.last.Date)
-		r.pending = appendRecord(r.pending, &gap)
+		gap := Gap(lost, fmt.Sprintf("the recording could not be written (%v)", cause), r.lastTime, r.lastDate)
+		r.pending = r.appendRecord(r.pending, &gap)
 	}
 	r.restate()
 	r.reserve()
@@ -152,7 +155,7 @@ func (r *Recorder) beginPart() {
 
 func (r *Recorder) restate() {
 	for _, record := range r.state.Restate() {
-		r.pending = appendRecord(r.pending, &record)
+		r.pending = r.appendRecord(r.pending, &record)
 	}
 }
 
