@@ -120,6 +120,15 @@ func TestFirstGoalWaitsUntilTheServerHasFoundTheClient(t *testing.T) {
 	w.want("goals sent", w.requests(sendGoalSuffix), 1)
 }
 
+func TestServerThatIgnoresCancelsStillGetsGoals(t *testing.T) {
+	w := newWorld(t)
+	server := w.serve("/spin")
+	w.lose(loopback.Request, cancelSuffix)
+	send(w.client("spin", ""), Request{})
+	w.run(2 * time.Second)
+	w.wantGoals(server, "executing")
+}
+
 func TestSlowAcknowledgementIsWaitedFor(t *testing.T) {
 	w, server, client := spinWorld(t)
 	server.acceptAfter = 8 * time.Second

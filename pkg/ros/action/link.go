@@ -13,7 +13,7 @@ import (
 // a latched status was seen at most 75 ms after the server's first reply.
 const statusLag = 250 * time.Millisecond
 
-var greetingPace = pace{first: 50 * time.Millisecond, longest: time.Second}
+var greetingPace = pace{first: 50 * time.Millisecond, longest: 800 * time.Millisecond}
 
 // link is the connection to one action, shared by all its clients. It always
 // watches the status topic and can cancel; to send goals it needs a sender.
@@ -108,8 +108,19 @@ func (l *link) review() {
 			t.poll(quickPoll)
 		}
 	} else if t.due(l.greeting.nextAt()) {
-		l.greeting.ask(t, l.cancel, cancelRequest(t.ids.next(groupTag{})), greetingPace, l.receiveGreeting)
+		l.greet()
 	}
+}
+
+func (l *link) greet() {
+	t := l.tracker
+	id := t.ids.next(groupTag{})
+	// A server that ignores cancels is still a server. Asking for the result
+	// shows that too, but makes rclpy log a warning, so it is the second choice.
+	if l.sender != nil && l.greeting.interval == greetingPace.longest {
+		l.greeting.ask(t, l.sender.getResult, ros.Message{"goal_id": id.message()}, greetingPace, l.receiveGreeting)
+	}
+	l.greeting.ask(t, l.cancel, cancelRequest(id), greetingPace, l.receiveGreeting)
 }
 
 func (l *link) lookForServers() {
