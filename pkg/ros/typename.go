@@ -59,11 +59,3 @@ func (f Field) TypeName() string {
 		return name + "[]"
 	}
 }
-
-// TypeConflictError refuses a second type for a topic or service within one
-// node. Fast DDS cannot do that, so no Transport does.
-type TypeConflictError struct{ Name, Open, Wanted string }
-
-func (e *TypeConflictError) Error() string {
-	return fmt.Sprintf("%s cannot be a %s, since this node already uses it as a %s", e.Name, e.Wanted, e.Open)
-}

@@ -2,7 +2,6 @@ package loopback
 
 import (
 	"errors"
-	"fmt"
 	"path"
 	"regexp"
 	"slices"
@@ -90,7 +89,7 @@ func (n *Node) Resolve(name string) (string, error) {
 		full = n.name[:strings.LastIndex(n.name, "/")+1] + name
 	}
 	if !absoluteName.MatchString(full) {
-		return "", fmt.Errorf("%q is not a valid ROS name: use letters, digits and _ between single slashes, and no digit first", name)
+		return "", &ros.NameError{Name: name}
 	}
 	n.resolved[name] = full
 	return full, nil

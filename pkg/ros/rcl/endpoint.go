@@ -1,0 +1,83 @@
+//go:build ros
+
+package rcl
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+
+	"github.com/bt-executor/bt_executor/pkg/ros"
+)
+
+var errClosed = errors.New("already closed")
+
+// address keeps topics and services apart, since they may share a name.
+type address struct {
+	name    string
+	service bool
+}
+
+// endpoint is what publishers, subscriptions, clients and servers have in common.
+type endpoint struct {
+	node *Node
+	address
+	typeName string
+	closed   bool
+	release  func()
+}
+
+// newEndpoint resolves a name and checks that the node can use it for the type.
+func (n *Node) newEndpoint(a address, typeName string) (_ *endpoint, err error) {
+	if a.name, err = n.resolve(a); err != nil {
+		return nil, err
+	}
+	if open := n.endpoints[a]; len(open) > 0 && open[0].typeName != typeName {
+		return nil, &ros.TypeConflictError{Name: a.name, Open: open[0].typeName, Wanted: typeName}
+	}
+	if spare := n.spares[a]; spare != nil && spare.typeName != typeName {
+		spare.discard()
+		n.destroy(spare.made) // it must be gone before the new type is made
+	}
+	return &endpoint{node: n, address: a, typeName: typeName}, nil
+}
+
+// opened lists the endpoint with its node. Its Close will call release, once.
+func (e *endpoint) opened(release func()) {
+	e.release = release
+	e.node.endpoints[e.address] = append(e.node.endpoints[e.address], e)
+}
+
+func (e *endpoint) Close() {
+	if e.closed {
+		return
+	}
+	e.closed = true
+	open := e.node.endpoints
+	if open[e.address] = slices.DeleteFunc(open[e.address], func(other *endpoint) bool { return other == e }); len(open[e.address]) == 0 {
+		delete(open, e.address)
+	}
+	e.release()
+}
+
+// create makes rclgo's side of an endpoint.
+func create[T any](e *endpoint, construct func() (T, error)) (made T, err error) {
+	e.node.lifecycle.Lock()
+	defer e.node.lifecycle.Unlock()
+	err = tryGo(func() (err error) {
+		made, err = construct()
+		return err
+	})
+	if err != nil {
+		return made, fmt.Errorf("%s: %w", e.name, err)
+	}
+	return made, nil
+}
+
+// destroy ends what create made. Any goroutine may call it, and more than once.
+func (n *Node) destroy(made io.Closer) {
+	n.lifecycle.Lock()
+	defer n.lifecycle.Unlock()
+	_ = tryGo(made.Close) // nothing more can be done about it
+}

@@ -1,0 +1,174 @@
+//go:build ros
+
+package rcl
+
+// #include "shim.h"
+import "C"
+
+import (
+	"sync"
+	"time"
+
+	"github.com/tiiuae/rclgo/pkg/rclgo"
+
+	"github.com/bt-executor/bt_executor/pkg/ros"
+)
+
+const (
+	// leaseTime is a little more than DDS takes to give up on a dead peer.
+	leaseTime = 25 * time.Second
+	// ackWait is how long a closing node waits to hear that its last messages arrived.
+	ackWait = 100 * time.Millisecond
+)
+
+type publisher struct {
+	*endpoint
+	layout *layout
+	made   *rclgo.Publisher
+	handle *C.rcl_publisher_t
+}
+
+// Publisher implements ros.Transport.
+func (n *Node) Publisher(topic string, t *ros.MessageType, qos ros.QoS) (ros.Publisher, error) {
+	l, support, err := installed.topic(t.Name)
+	if err != nil {
+		return nil, err
+	}
+	p := &publisher{layout: l}
+	if p.endpoint, err = n.newEndpoint(address{name: topic}, l.Name); err != nil {
+		return nil, err
+	}
+	p.made, err = create(p.endpoint, func() (*rclgo.Publisher, error) {
+		return n.node.NewPublisher(topic, support, &rclgo.PublisherOptions{Qos: profile(qos)})
+	})
+	if err != nil {
+		return nil, err
+	}
+	p.handle = handleOf[C.rcl_publisher_t](p.made, "rcl_publisher_t")
+	p.opened(p.leave)
+	return p, nil
+}
+
+func (p *publisher) Publish(m ros.Message) error {
+	if p.closed {
+		return errClosed
+	}
+	message, err := p.layout.encode(m)
+	if err != nil {
+		return err
+	}
+	defer p.layout.free(message)
+	return try(func() C.rcl_ret_t { return C.rcl_publish(p.handle, message, nil) })
+}
+
+func (p *publisher) Subscribers() (count int) {
+	if !p.closed {
+		_ = tryGo(func() (err error) { // a count that cannot be read is 0
+			count, err = p.made.GetSubscriptionCount()
+			return err
+		})
+	}
+	return count
+}
+
+// leave lets the last messages arrive first, off the loop. Ending the publisher
+// sooner would lose them on Fast DDS, and block on Cyclone.
+func (p *publisher) leave() {
+	n := p.node
+	if p.acknowledged(0) {
+		n.destroy(p.made)
+		return
+	}
+	n.farewells.Go(func() {
+		for range leaseTime / ackWait {
+			last := n.closed.Load()
+			if p.acknowledged(ackWait) || last {
+				break
+			}
+		}
+		n.destroy(p.made)
+	})
+}
+
+func (p *publisher) acknowledged(wait time.Duration) bool {
+	return try(func() C.rcl_ret_t {
+		return C.rcl_publisher_wait_for_all_acked(p.handle, C.rcl_duration_value_t(wait))
+	}) == nil
+}
+
+type subscription struct {
+	*endpoint
+	inbox inbox
+
+	taking sync.Mutex
+	handle *C.rcl_subscription_t // nil once closed
+}
+
+// Subscribe implements ros.Transport. Each Peek has a goroutine of its own, so
+// that a large message holds up no other.
+func (n *Node) Subscribe(config ros.Subscription) (ros.Closer, error) {
+	l, support, err := installed.topic(config.Type.Name)
+	if err != nil {
+		return nil, err
+	}
+	projection, err := l.Project(config.Fields)
+	if err != nil {
+		return nil, err
+	}
+	s := &subscription{}
+	if s.endpoint, err = n.newEndpoint(address{name: config.Topic}, l.Name); err != nil {
+		return nil, err
+	}
+	made, err := create(s.endpoint, func() (*rclgo.Subscription, error) {
+		return n.node.NewSubscription(config.Topic, support, &rclgo.SubscriptionOptions{Qos: profile(config.QoS)}, nil)
+	})
+	if err != nil {
+		return nil, err
+	}
+	s.handle = handleOf[C.rcl_subscription_t](made, "rcl_subscription_t")
+	bell, err := newBell(func(fd C.int) C.rcl_ret_t { return C.bt_watch_subscription(s.handle, fd) })
+	if err != nil {
+		n.destroy(made)
+		return nil, err
+	}
+	s.inbox = newInbox(l.project(projection))
+	s.opened(func() {
+		bell.close()
+		s.taking.Lock()
+		s.handle = nil
+		s.taking.Unlock()
+		n.destroy(made)
+		if config.Peek == nil {
+			s.inbox.close()
+		}
+	})
+	if config.Peek != nil {
+		go s.peek(bell, config.Peek)
+		return s, nil
+	}
+	bell.serve(n.loop, s.endpoint, func() bool {
+		taken := s.take()
+		if taken {
+			config.Receive(s.inbox.empty())
+		}
+		return taken
+	})
+	return s, nil
+}
+
+func (s *subscription) take() bool {
+	s.taking.Lock()
+	defer s.taking.Unlock()
+	return s.handle != nil && s.inbox.fill(func() C.rcl_ret_t { return C.rcl_take(s.handle, s.inbox.message, nil, nil) })
+}
+
+func (s *subscription) peek(bell *bell, look func(ros.Message)) {
+	defer s.inbox.close()
+	view := ros.Message{}
+	for bell.wait() > 0 {
+		for s.take() {
+			look(s.inbox.read(s.inbox.message, view, true))
+			s.inbox.clear()
+		}
+	}
+}
