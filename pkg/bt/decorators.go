@@ -41,6 +41,9 @@ type repeat struct {
 	limit PortReader[int]
 	eager bool // version 3 does not yield between rounds
 	count int
+	// Whether its last answer was Skipped, and the tree's count of halts at that time.
+	skipped bool
+	halts   int
 }
 
 const forever = -1
@@ -52,14 +55,15 @@ func newRepeat(again Status, port string) func(*Setup) behavior {
 }
 
 func (r *repeat) tick(n *node) Status {
-	// As in BehaviorTree.CPP, a skipped round does not lose the count.
-	if !n.running && n.last != Skipped {
+	if !n.running && (!r.skipped || r.halts != n.tree.halts || !n.remembersSkip()) {
 		r.count = 0
 	}
+	r.skipped = false
 	child := n.children[0]
 	for limit := need(n, r.limit); r.count < limit || limit == forever; {
 		fresh := !child.running
 		if s := child.tick(); s != r.again {
+			r.skipped, r.halts = s == Skipped, n.tree.halts
 			return n.answer(s)
 		}
 		r.count++
@@ -72,6 +76,22 @@ func (r *repeat) tick(n *node) Status {
 	}
 	child.halt(n.blame("had its limit lowered"))
 	return n.answer(r.again)
+}
+
+// remembersSkip reports whether n, which was skipped, is still in the same run. In BehaviorTree.CPP
+// a skipped round keeps the count until a node above moves on.
+func (n *node) remembersSkip() bool {
+	for n.parent >= 0 {
+		n = &n.tree.nodes[n.parent]
+		switch n.unguarded().(type) {
+		case *mapping, *precondition, *timeout, *runOnce, *whenUpdated, *switchNode:
+		case *parallel, *parallelAll, *keepRunning, *loop:
+			return n.running
+		default:
+			return false
+		}
+	}
+	return true
 }
 
 func (r *repeat) explain(n *node) string {

@@ -2,6 +2,7 @@ package bt
 
 import (
 	"math"
+	"slices"
 	"strconv"
 
 	"github.com/bt-executor/bt_executor/pkg/bt/script"
@@ -66,12 +67,25 @@ func (w *switchNode) choose() int {
 	}
 	for i := range w.cases {
 		c := &w.cases[i]
-		if c.refresh(w.constants); c.value == v.value || c.isNumber && v.isNumber && math.Abs(c.number-v.number) <= script.Tolerance {
+		if c.refresh(w.constants); v.matches(c) {
 			return i
 		}
 	}
 	return len(w.cases)
 }
+
+func (o *operand) matches(c *operand) bool {
+	if o.isNumber && c.isNumber {
+		return math.Abs(c.number-o.number) <= script.Tolerance
+	}
+	// BehaviorTree.CPP knows a bool only as 0 or 1, but it has no inputs whose meaning would change.
+	if on, isBool := o.value.AsBool(); isBool && o.followsInput() {
+		return c.value == Text(strconv.FormatBool(on))
+	}
+	return c.value == o.value
+}
+
+func (o *operand) followsInput() bool { return o.entry != nil && o.entry.followsInput() }
 
 func (w *switchNode) tick(n *node) Status {
 	chosen := w.choose()
@@ -84,4 +98,7 @@ func (w *switchNode) tick(n *node) Status {
 	return n.answer(n.children[chosen].tick())
 }
 
-func (w *switchNode) differs() bool { return w.choose() != w.chosen }
+func (w *switchNode) differs() bool {
+	readsInput := w.variable.followsInput() || slices.ContainsFunc(w.cases, func(c operand) bool { return c.followsInput() })
+	return readsInput && w.choose() != w.chosen
+}

@@ -18,6 +18,7 @@ type Tree struct {
 	repeatedWork int
 	yielded      bool
 	paused       bool
+	halts        int    // how often the whole tree was halted
 	unwinding    bool   // the whole tree is being stopped, so a fault must not cut that short
 	failure      *Error // the first since Tick, Halt or Pause began
 
@@ -58,6 +59,7 @@ func (t *Tree) Halt() error { return t.haltAll("the tree was halted") }
 
 func (t *Tree) haltAll(why string) error {
 	t.unwinding = true
+	t.halts++
 	// An error leaves running nodes below ones that never got to answer, so the root is not enough.
 	for i := range t.nodes {
 		t.nodes[i].halt(why)
