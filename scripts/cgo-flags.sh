@@ -22,9 +22,10 @@ for package in rcl rcl_action rcl_yaml_param_parser rcutils rmw rmw_implementati
   for prefix in $AMENT_PREFIX_PATH; do
     [ -d "$prefix/share/$package" ] || continue
     cflags="$cflags \"-I$prefix/include/$package\""
+    # The rpath must come before rclgo's own, which is always Humble's.
     case "$ldflags" in
     *"\"-L$prefix/lib\""*) ;;
-    *) ldflags="$ldflags \"-L$prefix/lib\"" ;;
+    *) ldflags="$ldflags \"-L$prefix/lib\" \"-Wl,-rpath=$prefix/lib\"" ;;
     esac
     break
   done
