@@ -20,23 +20,16 @@ type builder struct {
 	children []*node            // room for all lists of children
 	scripts  map[string]*script.Script
 	typeIDs  []string
+	spare    []*Setup // used by built-in nodes, which are known not to keep them
 }
 
 // Build makes a tree that is ready to tick. Its error is an Errors, with every fault that it found.
 func (r *Registry) Build(d *Document, o Options) (*Tree, error) {
-	b := &builder{Tree: &Tree{registry: r}, doc: d, options: o, sizes: map[*treeDef]*size{}}
-	for _, err := range d.errors.list {
-		b.faults.add(err)
-	}
+	b := r.newBuilder(d, o)
 	if def, err := d.tree(o.TreeID); err != nil {
 		b.faults.add(err)
 	} else if total, ok := b.measureTree(def, 0); ok {
-		b.nodes, b.children = make([]node, 0, total.nodes), make([]*node, total.nodes)
-		b.root = &scope{def: def}
-		for _, key := range slices.Sorted(maps.Keys(o.Blackboard)) {
-			preset(b.entry(b.root, key), o.Blackboard[key])
-		}
-		b.addTree(b.root, nil, o.Preconditions == Recheck)
+		b.plant(def, total)
 	} else {
 		return nil, b.faults.err()
 	}
@@ -45,6 +38,24 @@ func (r *Registry) Build(d *Document, o Options) (*Tree, error) {
 		return nil, err
 	}
 	return b.Tree, nil
+}
+
+func (r *Registry) newBuilder(d *Document, o Options) *builder {
+	b := &builder{Tree: &Tree{registry: r}, doc: d, options: o, sizes: map[*treeDef]*size{}}
+	for _, err := range d.errors.list {
+		b.faults.add(err)
+	}
+	return b
+}
+
+// plant builds def, which has been measured, as the root of b.Tree.
+func (b *builder) plant(def *treeDef, total size) {
+	b.nodes, b.children = make([]node, 0, total.nodes), make([]*node, total.nodes)
+	b.root = &scope{def: def}
+	for _, key := range slices.Sorted(maps.Keys(b.options.Blackboard)) {
+		preset(b.entry(b.root, key), b.options.Blackboard[key])
+	}
+	b.addTree(b.root, nil, b.options.Preconditions == Recheck)
 }
 
 func preset(e *entry, v Value) {
@@ -135,12 +146,15 @@ func (b *builder) complete(n *node) {
 			b.fail(n, err)
 		}
 		// Ports come before children, since the first port to name a key gives it its type.
-		s := Setup{node: n, builder: b, valid: err == nil}
+		s := b.newSetup(n, err == nil)
 		s.bindPorts()
 		n.children = b.addNodes(n.element.Children, n.scope, n, n.recheck)
 		n.size = int32(len(b.nodes)) - n.index
 		if s.valid {
 			s.instantiate()
+		}
+		if n.typ.builtIn != nil {
+			b.spare = append(b.spare, s)
 		}
 	}
 	b.addScripts(n)
@@ -268,7 +282,7 @@ func (b *builder) checkUnusedTrees() {
 
 // isPortName tells ports from the other attributes: name, ID, guards, and editors' notes.
 func isPortName(name string) bool {
-	if name == "" || name == "name" || name == "ID" || strings.ContainsAny(name, ":.") {
+	if name == "" || name == "name" || name == "ID" || strings.Contains(name, ":") || strings.Contains(name, ".") {
 		return false
 	}
 	first := name[0] | ('a' - 'A')

@@ -34,11 +34,11 @@ func keyIn(port, text string) (string, bool) {
 	if text == "{=}" || text == "=" {
 		return port, true
 	}
-	// Braces around a colon and a space, or around quotes, are a mapping such as {x: 1}, not a key.
-	if len(text) < len("{k}") || text[0] != '{' || text[len(text)-1] != '}' || strings.Contains(text, ": ") || strings.Contains(text, `":`) {
+	if len(text) < len("{k}") || text[0] != '{' || text[len(text)-1] != '}' {
 		return "", false
 	}
-	return text[1 : len(text)-1], true
+	isMapping := strings.Contains(text, ": ") || strings.Contains(text, `":`) // as in {x: 1} or {"x":1}
+	return text[1 : len(text)-1], !isMapping
 }
 
 // ports yields each port of n with its text, from the XML or else from its default.
@@ -81,6 +81,16 @@ func noSuchPort(t *NodeType, name string) error {
 	return fmt.Errorf("%s has no port %q%s", t.ID, name, hint)
 }
 
+func (b *builder) newSetup(n *node, valid bool) *Setup {
+	last := len(b.spare) - 1
+	if last < 0 || n.typ.builtIn == nil {
+		return &Setup{node: n, builder: b, valid: valid}
+	}
+	s := b.spare[last]
+	b.spare, s.node, s.valid = b.spare[:last], n, valid
+	return s
+}
+
 func (s *Setup) fail(err error) {
 	s.valid = false
 	s.builder.fail(s.node, err)
@@ -99,7 +109,7 @@ func (s *Setup) bindPorts() {
 			misspelt = misspelt || DidYouMean(a.Name, t.portNames()) != ""
 		}
 	}
-	s.bindings = make([]binding, 0, len(t.Ports))
+	s.bindings = slices.Grow(s.bindings[:0], len(t.Ports))
 	for port, text := range n.ports {
 		b := binding{port: port}
 		if text != nil {

@@ -10,7 +10,7 @@ import (
 // syntax, so that both can be freed.
 type compiler struct {
 	*Program
-	env Env
+	cell func(name string, written bool) *Cell
 }
 
 // constant returns the value of a literal or of a named constant.
@@ -43,7 +43,7 @@ func (c *compiler) variable(node ast.Node) (variable, bool) {
 	if _, isConstant := c.constants[n.Value]; isConstant {
 		return variable{}, false
 	}
-	v := variable{n.Value, c.env.Cell(n.Value, false)}
+	v := variable{n.Value, c.cell(n.Value, false)}
 	c.reads = append(c.reads, v)
 	return v, true
 }
@@ -150,7 +150,7 @@ func (p *Program) fits(length int) bool {
 
 func (c *compiler) assignment(n *ast.BinaryNode) valueFunc {
 	p, name := c.Program, n.Left.(*ast.IdentifierNode).Value
-	target, creates := variable{name, c.env.Cell(name, true)}, n.Operator == ":="
+	target, creates := variable{name, c.cell(name, true)}, n.Operator == ":="
 	compute := c.value(n.Right)
 	if !creates && n.Operator != "=" {
 		compute = c.update(name, n.Operator[:1], compute)
@@ -172,7 +172,7 @@ func (c *compiler) assignment(n *ast.BinaryNode) valueFunc {
 
 // update compiles the right side of += and its like. That side runs first, since it may itself assign.
 func (c *compiler) update(name, operator string, operand valueFunc) valueFunc {
-	p, target, apply := c.Program, variable{name, c.env.Cell(name, false)}, arithmetic(operator)
+	p, target, apply := c.Program, variable{name, c.cell(name, false)}, arithmetic(operator)
 	return func() Value {
 		right := operand()
 		left := p.read(target)

@@ -2,6 +2,7 @@ package script
 
 import (
 	"math"
+	"slices"
 
 	"github.com/expr-lang/expr/ast"
 )
@@ -14,7 +15,7 @@ func isLogical(node ast.Node) bool {
 	case *ast.UnaryNode:
 		return n.Operator == "!"
 	case *ast.BinaryNode:
-		return n.Operator == "&&" || n.Operator == "||"
+		return n.Operator == "&&" || n.Operator == "||" || isComparison(n)
 	}
 	return false
 }
@@ -33,8 +34,11 @@ func (c *compiler) truth(node ast.Node) truthFunc {
 	if isLogical(node) {
 		switch n := node.(type) {
 		case *ast.ChainNode:
-			return c.comparisons(n.Node.(*ast.SequenceNode).Nodes)
+			return c.truth(n.Node)
 		case *ast.BinaryNode:
+			if isComparison(n) {
+				return c.comparisons(n)
+			}
 			return c.connective(n)
 		case *ast.UnaryNode:
 			operand := c.nonZero(n.Node, false)
@@ -138,23 +142,26 @@ func (p *Program) compare(r relation, a, b Value) Truth {
 }
 
 // comparisons compiles a < b <= c: each operand runs at most once, and the first false link ends it.
-func (c *compiler) comparisons(links []ast.Node) truthFunc {
-	operands, between, numeric := []ast.Node{links[0]}, make([]relation, 0, len(links)-1), true
-	for i, node := range links[1:] {
-		link := node.(*ast.UnaryNode)
-		numeric = numeric && (c.isNumeric(link.Node) || c.isNumeric(operands[i]))
-		operands, between = append(operands, link.Node), append(between, relations[link.Operator])
-	}
-	if !numeric {
-		return c.compareValues(operands, between)
-	}
-	if y, ok := c.constantNumber(operands[1]); ok && len(between) == 1 {
-		left, r := c.number(operands[0], true), between[0]
+func (c *compiler) comparisons(n *ast.BinaryNode) truthFunc {
+	if y, ok := c.constantNumber(n.Right); ok && !isComparison(n.Left) {
+		left, r := c.number(n.Left, true), relations[n.Operator]
 		return func() Truth {
 			if x, known := left(); known {
 				return r.ofNumbers(x, y)
 			}
 			return Undecided
+		}
+	}
+	operands, between := append(make([]ast.Node, 0, 3), n), []relation(nil)
+	for last := 0; isComparison(operands[last]); last++ {
+		link := operands[last].(*ast.BinaryNode)
+		operands, between = append(operands[:last], link.Right, link.Left), append(between, relations[link.Operator])
+	}
+	slices.Reverse(operands)
+	slices.Reverse(between)
+	for i := range between {
+		if !c.isNumeric(operands[i]) && !c.isNumeric(operands[i+1]) {
+			return c.compareValues(operands, between)
 		}
 	}
 	return c.compareNumbers(operands, between)

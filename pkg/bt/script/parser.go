@@ -58,8 +58,8 @@ func powerOf(symbol string) int {
 
 // Script is a parsed script. It is immutable, and can be bound many times.
 //
-// The syntax tree is expr's. An assignment is a BinaryNode. A run of comparisons is a ChainNode
-// around a SequenceNode that holds the first operand and then a UnaryNode for each further one.
+// The syntax tree is expr's. An assignment is a BinaryNode. A comparison whose left side is a
+// comparison goes on with it, as in a < b < c, unless a ChainNode stands between them for brackets.
 type Script struct {
 	source     string
 	statements []ast.Node
@@ -150,9 +150,12 @@ func (p *parser) endStatement(statement ast.Node) {
 	}
 }
 
-func isAssignment(n ast.Node) bool {
+func isAssignment(n ast.Node) bool { return hasPower(n, assignmentPower) }
+func isComparison(n ast.Node) bool { return hasPower(n, comparisonPower) }
+
+func hasPower(n ast.Node, power int) bool {
 	b, ok := n.(*ast.BinaryNode)
-	return ok && powerOf(b.Operator) == assignmentPower
+	return ok && powerOf(b.Operator) == power
 }
 
 func (p *parser) expression(minPower int) ast.Node {
@@ -166,8 +169,6 @@ func (p *parser) expression(minPower int) ast.Node {
 			left = p.assignment(left)
 		case ternaryPower:
 			left = p.ternary(left)
-		case comparisonPower:
-			left = p.comparisons(left)
 		default:
 			operator := p.take().text
 			left = &ast.BinaryNode{Operator: operator, Left: left, Right: p.expression(power + 1)}
@@ -192,15 +193,6 @@ func (p *parser) ternary(condition ast.Node) ast.Node {
 	return &ast.ConditionalNode{Ternary: true, Cond: condition, Exp1: then, Exp2: p.expression(ternaryPower)}
 }
 
-func (p *parser) comparisons(first ast.Node) ast.Node {
-	links := []ast.Node{first}
-	for powerOf(p.next.text) == comparisonPower {
-		operator := p.take().text
-		links = append(links, &ast.UnaryNode{Operator: operator, Node: p.expression(comparisonPower + 1)})
-	}
-	return &ast.ChainNode{Node: &ast.SequenceNode{Nodes: links}}
-}
-
 func (p *parser) operand() ast.Node {
 	switch {
 	case p.next.is("-") || p.next.is("~") || p.next.is("!"):
@@ -209,6 +201,9 @@ func (p *parser) operand() ast.Node {
 	case p.accept("("):
 		inner := p.expression(assignmentPower)
 		p.expect(")")
+		if isComparison(inner) && powerOf(p.next.text) == comparisonPower {
+			return &ast.ChainNode{Node: inner}
+		}
 		return p.members(inner)
 	case p.next.kind == numberToken:
 		return p.number(p.take())

@@ -9,8 +9,6 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-
-	"github.com/expr-lang/expr/ast"
 )
 
 // Env gives a script's names their meaning.
@@ -64,23 +62,23 @@ type variable struct {
 
 // Bind compiles s to be run for its assignments.
 func (s *Script) Bind(env Env) *Program {
-	return s.bind(env, func(c *compiler, last ast.Node) truthFunc {
-		run := c.value(last)
-		return func() Truth { run(); return True }
-	})
+	c := s.bindAllButLast(env)
+	last := c.value(s.statements[len(s.statements)-1])
+	c.last = func() Truth { last(); return True }
+	return c.Program
 }
 
 // BindTest compiles s to be run for the truth of its last statement.
-func (s *Script) BindTest(env Env) *Program { return s.bind(env, (*compiler).truth) }
-
-func (s *Script) bind(env Env, compileLast func(*compiler, ast.Node) truthFunc) *Program {
-	c := compiler{&Program{source: s.source, constants: env.Constants}, env}
-	last := len(s.statements) - 1
-	for _, statement := range s.statements[:last] {
-		c.first = append(c.first, c.value(statement))
-	}
-	c.last = compileLast(&c, s.statements[last])
+func (s *Script) BindTest(env Env) *Program {
+	c := s.bindAllButLast(env)
+	c.last = c.truth(s.statements[len(s.statements)-1])
 	return c.Program
+}
+
+func (s *Script) bindAllButLast(env Env) compiler {
+	c := compiler{&Program{source: s.source, constants: env.Constants}, env.Cell}
+	c.first = c.values(s.statements[:len(s.statements)-1])
+	return c
 }
 
 // Run runs the program. Nothing is assigned after an error.

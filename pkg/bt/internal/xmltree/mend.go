@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 	"unicode/utf8"
 )
@@ -20,7 +21,7 @@ type mender struct {
 	outLine  int
 	lines    []int // of each element
 	open     []openTag
-	seen     map[string]bool // the attributes of the current tag
+	seen     []string // the attributes of the current tag
 	budget   *Budget
 	problems []Problem
 }
@@ -167,7 +168,7 @@ func (m *mender) startTag(name string) bool {
 	m.lines = append(m.lines, line)
 	m.out.WriteByte('<')
 	m.out.WriteString(name)
-	clear(m.seen)
+	m.seen = m.seen[:0]
 	for {
 		m.skipSpace()
 		// Line breaks go inside tags, where they cost etree no text node.
@@ -204,11 +205,11 @@ func (m *mender) attribute(tag string) bool {
 		return m.failf(line, `the value of %s needs straight quotes: %[1]s="..."`, name)
 	}
 	value, ok := m.until(m.take(1), "the value")
-	if m.seen[name] {
+	if slices.Contains(m.seen, name) {
 		m.failf(line, "<%s> has the attribute %s twice", tag, name)
 		return ok && len(m.problems) < maxAttributes
 	}
-	m.seen[name] = true
+	m.seen = append(m.seen, name)
 	m.out.WriteByte(' ')
 	m.out.WriteString(name)
 	m.out.WriteString(`="`)
@@ -247,20 +248,28 @@ func (m *mender) escape(text string, line int) bool {
 	if !utf8.ValidString(text) {
 		return m.failf(line, `the text is not UTF-8; save the file as UTF-8, or declare its encoding: <?xml version="1.0" encoding="ISO-8859-1"?>`)
 	}
+	written := 0
 	for i := range len(text) {
+		escaped := ""
 		switch c := text[i]; {
+		case c > '>':
+		case c == '\n':
+			m.outLine++
 		case c == '<':
-			m.out.WriteString("&lt;")
+			escaped = "&lt;"
 		case c == '>' && i > 0 && text[i-1] == ']':
-			m.out.WriteString("&gt;")
+			escaped = "&gt;"
 		case c == '"':
-			m.out.WriteString("&quot;")
+			escaped = "&quot;"
 		case c == '&' && !startsWithReference(text[i:]):
-			m.out.WriteString("&amp;")
-		default:
-			m.out.WriteByte(c)
+			escaped = "&amp;"
+		}
+		if escaped != "" {
+			m.out.WriteString(text[written:i])
+			m.out.WriteString(escaped)
+			written = i + 1
 		}
 	}
-	m.outLine += strings.Count(text, "\n")
+	m.out.WriteString(text[written:])
 	return true
 }

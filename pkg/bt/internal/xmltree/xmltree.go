@@ -56,7 +56,9 @@ func Parse(data []byte, budget *Budget) (*Element, []Problem) {
 	if err != nil {
 		return nil, []Problem{{1, "the file's encoding is not supported; save it as UTF-8"}}
 	}
-	m := mender{rest: text, line: 1, outLine: 1, budget: budget, seen: map[string]bool{}}
+	attributes := budget.Attributes
+	m := mender{rest: text, line: 1, outLine: 1, budget: budget}
+	m.lines = make([]int, 0, min(strings.Count(text, "<"), max(budget.Elements, 0)))
 	m.out.Grow(len(text))
 	if !m.document() {
 		return nil, m.problems
@@ -72,7 +74,7 @@ func Parse(data []byte, budget *Budget) (*Element, []Problem) {
 		}
 		return nil, append(m.problems, problem)
 	}
-	c := converter{m.lines, make([]Element, len(m.lines)), make([]*Element, len(m.lines))}
+	c := converter{m.lines, make([]Element, len(m.lines)), make([]*Element, len(m.lines)), make([]Attr, attributes-budget.Attributes)}
 	return c.convert(doc.Root()), m.problems
 }
 
@@ -92,11 +94,11 @@ func decode(data []byte) (string, error) {
 		}
 		declared = encoding.NewDecoder()
 	}
-	data, _, err := transform.Bytes(unicode.BOMOverride(declared), data)
-	if bytes.IndexByte(data, '\r') >= 0 {
-		return lineEnds.Replace(string(data)), err
+	text, _, err := transform.String(unicode.BOMOverride(declared), string(data))
+	if strings.Contains(text, "\r") {
+		text = lineEnds.Replace(text)
 	}
-	return string(data), err
+	return text, err
 }
 
 // converter hands out elements in document order, from one allocation.
@@ -104,13 +106,14 @@ type converter struct {
 	lines    []int
 	elements []Element
 	children []*Element
+	attrs    []Attr
 }
 
 func (c *converter) convert(from *etree.Element) *Element {
 	e := &c.elements[0]
 	*e = Element{Tag: from.FullTag(), Text: strings.TrimSpace(from.Text()), Line: c.lines[0]}
 	c.elements, c.lines = c.elements[1:], c.lines[1:]
-	e.Attrs = make([]Attr, len(from.Attr))
+	e.Attrs, c.attrs = c.attrs[:len(from.Attr):len(from.Attr)], c.attrs[len(from.Attr):]
 	for i := range from.Attr {
 		e.Attrs[i] = Attr{from.Attr[i].FullKey(), from.Attr[i].Value}
 	}
