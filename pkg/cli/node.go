@@ -1,0 +1,154 @@
+package cli
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+	"os/signal"
+	"runtime/debug"
+	"slices"
+	"syscall"
+
+	"github.com/spf13/cobra"
+
+	"github.com/bt-executor/bt_executor/internal/monitor"
+	"github.com/bt-executor/bt_executor/internal/report"
+	"github.com/bt-executor/bt_executor/pkg/bt"
+	"github.com/bt-executor/bt_executor/pkg/executor"
+	"github.com/bt-executor/bt_executor/pkg/journal"
+	"github.com/bt-executor/bt_executor/pkg/ros"
+	"github.com/bt-executor/bt_executor/pkg/ros/rcl"
+)
+
+func newNodeCommand(nodes *bt.Registry) *cobra.Command {
+	return &cobra.Command{
+		Use:   "bt_executor [--ros-args ...]",
+		Short: "Run behavior trees on a ROS 2 robot",
+		Long: `Run behavior trees on a ROS 2 robot.
+
+With no command, this is the ROS node. It takes the usual ROS arguments, and
+'ros2 param describe' explains each parameter. Except for robot, the commands
+need no ROS.`,
+		Example: `  bt_executor --ros-args -p tree_file:=patrol.xml -p leaves_files:=[robot.yaml]
+  bt_executor sim`,
+		Version: version(),
+		RunE: func(command *cobra.Command, _ []string) error {
+			return runNode(nodes, rosArgs(command), command.ErrOrStderr())
+		},
+	}
+}
+
+func version() string {
+	info, _ := debug.ReadBuildInfo()
+	return info.Main.Version
+}
+
+// node is the executor on real ROS, with all that reports on it.
+type node struct {
+	transport *rcl.Node
+	executor  *executor.Executor
+	observers []func(journal.Event)
+	closers   []func()
+	failed    bool
+}
+
+func runNode(nodes *bt.Registry, args []string, console io.Writer) error {
+	loop := ros.NewLoop()
+	n := &node{}
+	defer onStopSignal(func() { loop.Post(n.stop) })()
+	// A closed console must not kill the process while goals are running.
+	signal.Ignore(syscall.SIGPIPE)
+
+	var err error
+	if n.transport, err = rcl.Open(loop, "bt_executor", args); err != nil {
+		return err
+	}
+	defer n.transport.Close()
+	defer n.closeReports()
+
+	n.executor, err = executor.New(executor.Config{
+		Transport: n.transport,
+		Registry:  nodes,
+		Observe:   n.observe,
+		Exit: func(succeeded bool) {
+			n.failed = !succeeded
+			loop.Post(n.stop)
+		},
+	})
+	if err != nil {
+		return err
+	}
+	if err := n.startReports(console); err != nil {
+		return err
+	}
+	loop.Run()
+	if n.failed {
+		return errReported
+	}
+	return nil
+}
+
+func (n *node) stop() { n.executor.Shutdown(n.transport.Loop().Stop) }
+
+func (n *node) observe(event journal.Event) {
+	for _, observe := range n.observers {
+		observe(event)
+	}
+}
+
+func (n *node) add(observe func(journal.Event), closeIt func()) {
+	if observe != nil {
+		n.observers = append(n.observers, observe)
+	}
+	n.closers = append(n.closers, closeIt)
+}
+
+func (n *node) closeReports() {
+	for _, closeIt := range slices.Backward(n.closers) {
+		closeIt()
+	}
+}
+
+// startReports starts the log, without which nothing runs, and the rest where it can.
+func (n *node) startReports(console io.Writer) error {
+	log, err := report.NewLog(n.transport, console, n.transport.LogLevel())
+	if err != nil {
+		return err
+	}
+	n.add(log.Observe, log.Close)
+	loop := n.transport.Loop()
+	say := func(level journal.Level, format string, args ...any) {
+		event := journal.Event{Kind: journal.KindNotice, Level: level, Reason: fmt.Sprintf(format, args...)}
+		loop.Post(func() { log.Observe(event) })
+	}
+
+	if topics, err := report.NewTopics(n.transport, n.executor); err == nil {
+		n.add(topics.Observe, topics.Close)
+	} else {
+		say(journal.Warning, "not publishing ~/status and ~/changes: %v", err)
+	}
+	if diagnostics, err := report.NewDiagnostics(n.transport, n.executor); err == nil {
+		n.add(nil, diagnostics.Close)
+	} else {
+		say(journal.Warning, "not publishing /diagnostics: %v", err)
+	}
+
+	config := monitor.Config{
+		Address:     n.executor.Parameter("monitor_address").(string),
+		RecordLimit: n.executor.Parameter("record_limit_mb").(int64) * 1e6,
+		Snapshot:    func(reply func(journal.Snapshot)) { loop.Post(func() { reply(n.executor.Snapshot()) }) },
+		Warn:        func(text string) { say(journal.Warning, "%s", text) },
+	}
+	if n.executor.Parameter("record").(bool) {
+		config.RecordDir = cmp.Or(n.executor.Parameter("record_dir").(string), monitor.DefaultRecordDir())
+	}
+	watcher := monitor.Start(config)
+	n.add(watcher.Observe, watcher.Close)
+	if url := watcher.URL(); url != "" {
+		say(journal.Info, "web view at %s", url)
+	}
+	if path := watcher.RecordingPath(); path != "" {
+		say(journal.Info, "recording to %s", path)
+	}
+	return nil
+}
