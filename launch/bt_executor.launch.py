@@ -1,0 +1,112 @@
+"""Start bt_executor and, with demo:=true, a simulated robot for it to drive."""
+
+import os
+from pathlib import Path
+
+import yaml
+from ament_index_python.packages import get_package_share_directory
+from launch.action import Action
+from launch.actions import DeclareLaunchArgument, OpaqueFunction, Shutdown
+from launch.launch_context import LaunchContext
+from launch.launch_description import LaunchDescription
+from launch_ros.actions import Node
+from launch_ros.parameter_descriptions import ParameterValue
+
+PACKAGE = "bt_executor"
+
+# Arguments that set the node's parameter of the same name. One that is not
+# given is not passed on, so that it does not override params_file.
+TEXT_PARAMETERS = {
+    "tree_file": "The XML file to run. With demo:=true, the patrol by default.",
+    "tree_id": "The tree to run in that file, if not its main tree.",
+    "on_finish": "When the tree ends: stay (the default), restart or exit.",
+    "preconditions": "recheck (the default), or on_start as in BehaviorTree.CPP.",
+    "monitor_address": "Where to serve the web view; 127.0.0.1:8090 by default.",
+}
+YAML_PARAMETERS = {
+    "tick_rate": "Ticks per second; 10 by default.",
+    "paused": "Load the tree, but do not start it.",
+    "use_sim_time": "Follow /clock.",
+}
+PATH_LIST_PARAMETERS = {
+    "leaves_files": "YAML files that add to the built-in leaves, separated by commas.",
+    "behavior_trees": "Files or folders of trees for ExecuteTree, separated by commas.",
+}
+
+
+def path_list(text: str) -> list[str]:
+    """Read a.yaml,b.yaml with or without YAML's brackets."""
+    items = yaml.safe_load(text) if text.startswith("[") else text.split(",")
+    return [os.path.expanduser(str(item).strip()) for item in items] or [""]
+
+
+def given_parameters(arguments: dict[str, str]) -> dict[str, ParameterValue]:
+    parameters = {}
+    for name, text in arguments.items():
+        if not text:
+            continue
+        if name in TEXT_PARAMETERS:
+            parameters[name] = ParameterValue(os.path.expanduser(text), value_type=str)
+        elif name in PATH_LIST_PARAMETERS:
+            parameters[name] = ParameterValue(path_list(text))
+        elif name in YAML_PARAMETERS or name.startswith("blackboard."):
+            value = yaml.safe_load(text)
+            plain = isinstance(value, bool | int | float | list | str)
+            parameters[name] = ParameterValue(value if plain else text)
+    return parameters
+
+
+def start_nodes(context: LaunchContext) -> list[Action]:
+    arguments = dict(context.launch_configurations)
+    demo = arguments["demo"].lower() == "true"
+    if demo and not arguments["tree_file"]:
+        share = Path(get_package_share_directory(PACKAGE))
+        arguments["tree_file"] = str(share / "config" / "trees" / "patrol.xml")
+    files = [os.path.expanduser(arguments["params_file"])] if arguments["params_file"] else []
+    for file in files:
+        # launch_ros would only warn, and run the robot on defaults.
+        if not os.path.isfile(file):
+            raise FileNotFoundError(f"params_file {file} does not exist")
+
+    # Never respawned: a restart would set going a robot that someone had paused.
+    executor = Node(
+        package=PACKAGE,
+        executable=PACKAGE,
+        name=arguments["node_name"],
+        namespace=arguments["namespace"],
+        parameters=[*files, given_parameters(arguments)],
+        ros_arguments=["--log-level", arguments["log_level"]],
+        output="screen",
+        on_exit=[Shutdown()] if demo else None,
+    )
+    if not demo:
+        return [executor]
+    robot = Node(
+        package=PACKAGE,
+        executable=PACKAGE,
+        name="robot",
+        namespace=arguments["namespace"],
+        arguments=["robot"],
+        output="screen",
+    )
+    return [executor, robot]
+
+
+def generate_launch_description() -> LaunchDescription:
+    parameters = TEXT_PARAMETERS | YAML_PARAMETERS | PATH_LIST_PARAMETERS
+    arguments = [(name, "", description) for name, description in parameters.items()] + [
+        ("params_file", "", "A ROS parameter file. The arguments above override it."),
+        ("namespace", "", "The namespace of the node and its topics."),
+        ("node_name", PACKAGE, "The node's name."),
+        ("log_level", "info", "debug, info, warn or error."),
+        ("demo", "false", "Also start a simulated robot."),
+    ]
+    return LaunchDescription(
+        [
+            *(
+                DeclareLaunchArgument(name, default_value=default, description=description)
+                for name, default, description in arguments
+            ),
+            OpaqueFunction(function=start_nodes),
+        ]
+    )
