@@ -22,11 +22,7 @@ type eventLog struct {
 func (l *eventLog) open(loop *ros.Loop, clock *ros.Clock, observe func(journal.Event)) {
 	l.loop, l.clock, l.observe = loop, clock, observe
 	l.hold()
-	loop.Post(func() {
-		for _, event := range l.takeHeld() {
-			l.emit(event)
-		}
-	})
+	loop.Post(func() { l.release(nil) })
 }
 
 func (l *eventLog) emit(event journal.Event) {
@@ -35,22 +31,36 @@ func (l *eventLog) emit(event journal.Event) {
 		return
 	}
 	event.Time, event.Date = l.clock.Now(), l.loop.Date()
-	l.state.Apply(event)
-	if l.observe != nil {
-		l.observe(event)
-	}
+	l.deliver(&event)
 }
 
 func (l *eventLog) notice(level journal.Level, format string, args ...any) {
 	l.emit(journal.Event{Kind: journal.KindNotice, Level: level, Reason: fmt.Sprintf(format, args...)})
 }
 
-// hold keeps events from the observer until takeHeld, so that it cannot delay a cancel.
+// hold keeps events from the observer until release, so that it cannot delay a cancel.
 func (l *eventLog) hold() { l.holding = true }
 
-// takeHeld ends the hold. The result is valid until the next.
-func (l *eventLog) takeHeld() []journal.Event {
-	held := l.held
-	l.holding, l.held = false, held[:0]
-	return held
+// release delivers the causes and then the held events, as one moment.
+func (l *eventLog) release(causes []journal.Event) {
+	l.holding = false
+	if len(causes)+len(l.held) == 0 {
+		return
+	}
+	now, date := l.clock.Now(), l.loop.Date()
+	for _, events := range [][]journal.Event{causes, l.held} {
+		for i := range events {
+			events[i].Time, events[i].Date = now, date
+			l.deliver(&events[i])
+		}
+	}
+	clear(l.held)
+	l.held = l.held[:0]
+}
+
+func (l *eventLog) deliver(event *journal.Event) {
+	l.state.Apply(*event)
+	if l.observe != nil {
+		l.observe(*event)
+	}
 }

@@ -108,13 +108,9 @@ func New(config Config) (_ *Executor, err error) {
 	return e, e.propose(first)
 }
 
-func (e *Executor) startLeaves() error {
-	declared, err := rosleaves.LoadConfig(e.settings.leavesFiles...)
-	if err != nil {
-		return err
-	}
+func (e *Executor) startLeaves() (err error) {
 	transport := e.config.Transport
-	if e.leaves, err = rosleaves.New(declared, e.config.Registry, transport.Types()); err != nil {
+	if e.leaves, err = rosleaves.Load(e.config.Registry, transport.Types(), e.settings.leavesFiles...); err != nil {
 		return err
 	}
 	e.goals, err = action.NewTracker(transport, action.Config{

@@ -179,9 +179,11 @@ func (s *requestServer) cancel(goal *action.ServerGoal) bool {
 }
 
 // report sends the start of each action as feedback.
-func (r *request) report(event journal.Event, tree *journal.Tree) {
-	if tree.Nodes[event.Node].Kind == journal.NodeAction && event.Status == bt.Running.String() {
-		r.goal.Feedback(ros.Message{"message": event.String()})
+func (r *request) report(changes []journal.Event, tree *journal.Tree) {
+	for _, change := range changes {
+		if tree.Nodes[change.Node].Kind == journal.NodeAction && change.Status == bt.Running.String() {
+			r.goal.Feedback(ros.Message{"message": change.String()})
+		}
 	}
 }
 

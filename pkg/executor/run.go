@@ -26,6 +26,7 @@ type run struct {
 	ended bool
 	// answered says which nodes have given their first answer.
 	answered []bool
+	events   []journal.Event
 	// lastFailure is the latest failure that came with a reason.
 	lastFailure string
 
@@ -61,6 +62,15 @@ var nodeKinds = map[bt.Kind]string{
 	bt.Control:    journal.NodeControl,
 	bt.Decorator:  journal.NodeDecorator,
 	bt.SubTree:    journal.NodeSubTree,
+}
+
+// changes returns the tree's changes since the last call, which reuses the slice.
+func (r *run) changes() []journal.Event {
+	r.events = r.events[:0]
+	for _, change := range r.tree.Changes() {
+		r.events = append(r.events, r.event(change))
+	}
+	return r.events
 }
 
 // event turns a change into an event, and judges whether it belongs in the log:

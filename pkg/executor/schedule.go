@@ -30,7 +30,7 @@ type schedule struct {
 	ticks    journal.Ticks
 
 	active bool
-	forced bool // the next wake ticks even if matters says no
+	forced bool          // the next wake ticks even if matters says no
 	due    time.Duration // the next point of the grid, on the clock
 
 	gridTimer, treeTimer, retryTimer *ros.Timer // on the clock

@@ -47,16 +47,11 @@ func (e *Executor) tick() {
 // of the cancels and goals that they caused.
 func (e *Executor) flush() {
 	e.leaves.Flush()
-	effects := e.journal.takeHeld()
-	for _, change := range e.current.tree.Changes() {
-		event := e.current.event(change)
-		e.journal.emit(event)
-		if e.current.request != nil {
-			e.current.request.report(event, e.current.description)
-		}
-	}
-	for _, effect := range effects {
-		e.journal.emit(effect)
+	r := e.current
+	changes := r.changes()
+	e.journal.release(changes)
+	if r.request != nil {
+		r.request.report(changes, r.description)
 	}
 }
 
