@@ -1,0 +1,87 @@
+package lint
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/bt-executor/bt_executor/pkg/bt"
+	"github.com/bt-executor/bt_executor/pkg/bt/script"
+)
+
+// Nothing in a declaration marks a condition as one about safety, so its name has to tell. Others,
+// such as IsCharging before Undock, are often meant to be checked once.
+var (
+	wellWords = []string{
+		"ok", "okay", "safe", "clear", "free", "healthy", "good", "enough", "alive", "connected", "comm", "localized", "localised",
+	}
+	alarmWords = []string{
+		"emergency", "estop", "obstacle", "collision", "bumper", "cliff", "danger", "unsafe", "low", "critical",
+		"fault", "lost", "stuck", "blocked", "overheated", "overheating",
+	}
+)
+
+// extremes are the best and the worst value of each built-in input that is about safety.
+var extremes = map[string][2]bt.Value{
+	"battery_level":  {bt.Real(1), bt.Real(0)},
+	"link_quality":   {bt.Real(1), bt.Real(0)},
+	"obstacle_ahead": {bt.Real(1000), bt.Real(0)},
+	"is_localized":   {bt.Bool(true), bt.Bool(false)},
+	"emergency":      {bt.Bool(false), bt.Bool(true)},
+}
+
+// word takes an acronym together with the word after it, as in EStop.
+var word = regexp.MustCompile(`OK|[A-Z]*[a-z]+|[A-Z]+`)
+
+func wordsOf(id string) map[string]bool {
+	words := map[string]bool{}
+	for _, w := range word.FindAllString(id, -1) {
+		words[strings.ToLower(w)] = true
+	}
+	return words
+}
+
+// answerWhenWell returns what a safety condition answers while all is well, and Idle for any other condition.
+func answerWhenWell(n *bt.NodeInfo) bt.Status {
+	if test := ownTest(n); test != nil {
+		return scriptWhenWell(test)
+	}
+	words := wordsOf(n.ID)
+	has := func(w string) bool { return words[w] }
+	saysWell := slices.ContainsFunc(wellWords, has)
+	switch {
+	case !saysWell && !slices.ContainsFunc(alarmWords, has):
+		return bt.Idle
+	case saysWell != (words["no"] || words["not"]):
+		return bt.Success
+	default:
+		return bt.Failure
+	}
+}
+
+// scriptWhenWell runs a test with its inputs at their best and at their worst.
+func scriptWhenWell(test *bt.Guard) bt.Status {
+	parsed, err := script.Parse(test.Script)
+	if err != nil || !slices.ContainsFunc(test.Reads, isInput) {
+		return bt.Idle
+	}
+	var truths [2]script.Truth
+	for extreme := range truths {
+		truths[extreme], _ = parsed.BindTest(script.Env{Cell: func(name string, _ bool) *script.Cell {
+			if values, ok := extremes[name]; ok {
+				return script.NewCell(values[extreme])
+			}
+			return script.NewCell(bt.Unknown())
+		}}).Run()
+	}
+	switch best, worst := truths[0], truths[1]; {
+	case best == worst:
+		return bt.Idle
+	case best == script.True || worst == script.False:
+		return bt.Success
+	default:
+		return bt.Failure
+	}
+}
+
+func isInput(use bt.KeyUse) bool { return use.Source == bt.FromInput }
