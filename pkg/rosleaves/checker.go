@@ -1,0 +1,182 @@
+package rosleaves
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/bt-executor/bt_executor/pkg/ros"
+	"github.com/bt-executor/bt_executor/pkg/rosleaves/internal/formula"
+	"github.com/bt-executor/bt_executor/pkg/rosleaves/internal/input"
+	"github.com/bt-executor/bt_executor/pkg/rosleaves/internal/spec"
+)
+
+// checker checks and compiles one entry of the files, and gathers its faults.
+type checker struct {
+	*catalog
+	name string
+	at   spec.Pos
+	errs []*spec.Error
+
+	// visible holds the inputs and, over them, the entry's ports.
+	visible map[string]formula.Variable
+	basics
+}
+
+// basics is what every kind of leaf needs at run time.
+type basics struct {
+	ports []*port
+	// reads lists the inputs that its expressions read.
+	reads []*input.Definition
+}
+
+func (b *basics) common() *basics { return b }
+
+func (b *basics) inputNames() []string {
+	names := make([]string, len(b.reads))
+	for i, d := range b.reads {
+		names[i] = d.Name
+	}
+	return names
+}
+
+func (b *basics) findPort(name string) *port {
+	if i := slices.IndexFunc(b.ports, func(p *port) bool { return p.Name == name }); i >= 0 {
+		return b.ports[i]
+	}
+	return nil
+}
+
+func (c *catalog) checker(name string, at spec.Pos) *checker {
+	return &checker{catalog: c, name: name, at: at}
+}
+
+// fail records a fault in the value of a key, or in the whole entry if key is empty.
+func (k *checker) fail(at spec.Pos, key, format string, args ...any) {
+	subject := k.name
+	if key != "" {
+		subject += "." + key
+	}
+	err := fmt.Errorf(format, args...)
+	switch {
+	case !at.Given():
+		at = k.at
+	case at.Shipped && !k.at.Shipped:
+		// The user can mend only their own file.
+		at, err = k.at, fmt.Errorf("%w (from %s:%d; give %s here, or remove it with null)", err, at.File, at.Line, key)
+	}
+	k.errs = append(k.errs, at.Errorf("%s: %w", subject, err))
+}
+
+// require reports whether a key is there, and fails if it is not.
+func (k *checker) require(at spec.Pos, key string) bool {
+	if !at.Given() {
+		k.fail(k.at, "", "the key %s is missing", key)
+	}
+	return at.Given()
+}
+
+// refuse fails for a key that has no meaning here.
+func (k *checker) refuse(at spec.Pos, key, why string) {
+	if at.Given() {
+		k.fail(at, key, "%s", why)
+	}
+}
+
+func (k *checker) takePorts(ports []*port) {
+	k.ports, k.visible = ports, maps.Clone(k.variables)
+	for _, p := range ports {
+		t, err := p.kind.formulaType()
+		if err != nil {
+			k.fail(p.at, "ports."+p.Name, "%w", err)
+		}
+		k.visible[p.Name] = formula.Variable{Type: t}
+	}
+}
+
+// messages adds whole messages to an expression's scope, by their variables' names.
+type messages map[string]*ros.MessageType
+
+func (k *checker) scope(extra messages) *formula.Scope {
+	variables := maps.Clone(k.visible)
+	if variables == nil {
+		variables = map[string]formula.Variable{}
+	}
+	scope := &formula.Scope{Variables: variables, Constants: k.constants}
+	for name, t := range extra {
+		if p := k.findPort(name); p != nil {
+			k.fail(p.at, "ports", "a port cannot be called %s here, since that is the %s", name, t.Name)
+		}
+		variables[name] = formula.Variable{Type: formula.MessageOf(t)}
+		scope.Interfaces = append(scope.Interfaces, t)
+	}
+	return scope
+}
+
+// expression compiles a key's value. It returns nil if there is none, or a fault.
+func (k *checker) expression(key string, e spec.Expression, scope *formula.Scope) *formula.Formula {
+	return k.compile(key, e, scope, formula.Compile)
+}
+
+// test is expression for what must be true or false.
+func (k *checker) test(key string, e spec.Expression, scope *formula.Scope) *formula.Formula {
+	return k.compile(key, e, scope, formula.CompileBool)
+}
+
+func (k *checker) compile(
+	key string, e spec.Expression, scope *formula.Scope, compile func(string, *formula.Scope) (*formula.Formula, error),
+) *formula.Formula {
+	if !e.Given() {
+		return nil
+	}
+	f, err := compile(e.Value, scope)
+	if err != nil {
+		k.fail(e.Pos, key, "%w", err)
+		return nil
+	}
+	for _, name := range f.Reads {
+		if scope.Variables[name].IsInput && !slices.Contains(k.reads, k.inputs[name].definition) {
+			k.reads = append(k.reads, k.inputs[name].definition)
+		}
+	}
+	return f
+}
+
+// find looks up the interface that a type key names. It returns nil after a fault.
+func find[T any](k *checker, name spec.Text, folder string, lookup func(string) (*T, error)) *T {
+	if !k.require(name.Pos, "type") {
+		return nil
+	}
+	parsed, err := ros.ParseTypeName(name.Value, folder)
+	if err == nil && parsed.Folder != folder {
+		err = fmt.Errorf("%s is the wrong kind of interface; here it must be package/%s/Name", name.Value, folder)
+	}
+	var found *T
+	if err == nil {
+		found, err = lookup(parsed.String())
+	}
+	if err != nil {
+		k.fail(name.Pos, "type", "%w", err)
+		return nil
+	}
+	return found
+}
+
+func (k *checker) messageType(name spec.Text) *ros.MessageType {
+	return find(k, name, "msg", k.types.Message)
+}
+
+func (k *checker) actionType(name spec.Text) *ros.ActionType {
+	return find(k, name, "action", func(name string) (*ros.ActionType, error) { return ros.FindAction(k.types, name) })
+}
+
+func qosOverride(q spec.QoS) input.QoS {
+	override := input.QoS{Depth: q.Depth}
+	if q.Reliability.Given() {
+		override.BestEffort = new(q.Reliability.Value == "best_effort")
+	}
+	if q.Durability.Given() {
+		override.Latched = new(q.Durability.Value == "transient_local")
+	}
+	return override
+}

@@ -1,0 +1,148 @@
+// Package geometry reads poses from text and messages, composes transforms and
+// measures laser scans.
+package geometry
+
+import (
+	"errors"
+	"fmt"
+	"math"
+
+	"github.com/bt-executor/bt_executor/pkg/ros"
+)
+
+// Vector is a position in metres.
+type Vector struct{ X, Y, Z float64 }
+
+// Quaternion is a rotation.
+type Quaternion struct{ X, Y, Z, W float64 }
+
+// Pose is a position and an orientation. It also serves as the transform from a
+// child frame to the frame that it is given in.
+type Pose struct {
+	// Frame is empty when the pose does not say.
+	Frame       string
+	Position    Vector
+	Orientation Quaternion
+}
+
+var noRotation = Quaternion{W: 1}
+
+// Planar returns the pose at x, y that is turned by yaw radians.
+func Planar(x, y, yaw float64) Pose {
+	sin, cos := math.Sincos(yaw / 2)
+	return Pose{Position: Vector{X: x, Y: y}, Orientation: Quaternion{Z: sin, W: cos}}
+}
+
+// Yaw is the pose's heading in radians.
+func (p Pose) Yaw() float64 {
+	q := p.Orientation
+	return math.Atan2(2*(q.W*q.Z+q.X*q.Y), q.W*q.W+q.X*q.X-q.Y*q.Y-q.Z*q.Z)
+}
+
+// Distance is measured on the ground plane, between two poses of one frame.
+func Distance(a, b Pose) (float64, error) {
+	if a.Frame != b.Frame && a.Frame != "" && b.Frame != "" {
+		return 0, fmt.Errorf("the poses are in different frames, %s and %s", a.Frame, b.Frame)
+	}
+	return math.Hypot(a.Position.X-b.Position.X, a.Position.Y-b.Position.Y), nil
+}
+
+// Message returns a geometry_msgs/msg/PoseStamped. Its stamp is zero, which TF takes as "the latest".
+func (p Pose) Message() ros.Message {
+	v, q := p.Position, p.Orientation
+	return ros.Message{
+		"header": ros.Message{"frame_id": p.Frame, "stamp": ros.Message{"sec": int64(0), "nanosec": int64(0)}},
+		"pose": ros.Message{
+			"position":    ros.Message{"x": v.X, "y": v.Y, "z": v.Z},
+			"orientation": ros.Message{"x": q.X, "y": q.Y, "z": q.Z, "w": q.W},
+		},
+	}
+}
+
+var errNoPose = errors.New("it has neither a pose, a position, nor x and y")
+
+// FromMessage reads a Pose, Point or Pose2D, a map with x, y, yaw and frame, or
+// any message that holds one under "pose" or "point", such as PoseStamped and Odometry.
+func FromMessage(m ros.Message) (Pose, error) {
+	pose := Pose{Orientation: noRotation}
+	for {
+		if header, ok := m["header"].(ros.Message); ok {
+			pose.Frame, _ = header["frame_id"].(string)
+		}
+		inner, ok := m["pose"].(ros.Message)
+		if !ok {
+			inner, ok = m["point"].(ros.Message)
+		}
+		if !ok {
+			break
+		}
+		m = inner
+	}
+	var n numbers
+	if position, ok := m["position"].(ros.Message); ok {
+		pose.Position = n.vector(position)
+		if orientation, ok := m["orientation"].(ros.Message); ok {
+			pose.Orientation = n.quaternion(orientation)
+		}
+		return pose, n.err
+	}
+	if m["x"] == nil || m["y"] == nil {
+		return pose, errNoPose
+	}
+	for key := range m {
+		switch key {
+		case "x", "y", "z", "yaw", "theta", "frame":
+		default:
+			return pose, errors.New("beside x and y, a pose takes only z, yaw and frame")
+		}
+	}
+	if frame, ok := m["frame"].(string); ok {
+		pose.Frame = frame
+	}
+	pose.Position = n.vector(m)
+	pose.Orientation = Planar(0, 0, n.field(m, "yaw")+n.field(m, "theta")).Orientation
+	return pose, n.err
+}
+
+// numbers reads numeric fields, and remembers one that is not a finite number.
+type numbers struct{ err error }
+
+func (n *numbers) field(m ros.Message, name string) float64 {
+	if m[name] == nil {
+		return 0
+	}
+	value, ok := Number(m[name])
+	if !ok || math.IsNaN(value) || math.IsInf(value, 0) {
+		n.err = fmt.Errorf("%s is %v, not a finite number", name, m[name])
+	}
+	return value
+}
+
+func (n *numbers) vector(m ros.Message) Vector {
+	return Vector{n.field(m, "x"), n.field(m, "y"), n.field(m, "z")}
+}
+
+func (n *numbers) quaternion(m ros.Message) Quaternion {
+	q := Quaternion{n.field(m, "x"), n.field(m, "y"), n.field(m, "z"), n.field(m, "w")}
+	if q == (Quaternion{}) {
+		return noRotation
+	}
+	return q
+}
+
+// Number converts the numeric types that messages, YAML and expressions produce.
+func Number(value any) (float64, bool) {
+	switch v := value.(type) {
+	case float64:
+		return v, true
+	case int64:
+		return float64(v), true
+	case int:
+		return float64(v), true
+	case uint64:
+		return float64(v), true
+	case float32:
+		return float64(v), true
+	}
+	return 0, false
+}

@@ -1,0 +1,112 @@
+// Package input keeps the latest values of topics and transforms, and of
+// expressions over them, and knows when and why each is unknown.
+package input
+
+import (
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/bt-executor/bt_executor/pkg/journal"
+	"github.com/bt-executor/bt_executor/pkg/ros"
+	"github.com/bt-executor/bt_executor/pkg/rosleaves/internal/formula"
+)
+
+// The variables of an input's own expressions.
+const (
+	MessageVariable = "msg"
+	ValueVariable   = "value"
+)
+
+// Definition says where an input's value comes from: a topic, a transform, or
+// other inputs. It does not change once it is in use.
+type Definition struct {
+	// Name is empty for the topic that a condition reads by itself.
+	Name string
+
+	Topic string
+	// Type is that of the topic or, for a transform, TFMessage.
+	Type *ros.MessageType
+	// Fields is as in ros.Subscription.
+	Fields []string
+	QoS    QoS
+
+	Parent, Child string
+
+	Sources []*Definition
+
+	// Value is nil for the message itself, and Valid if every value is.
+	Value, Valid *formula.Formula
+	Hint         string
+	// MaxAge is zero for a value that lasts.
+	MaxAge time.Duration
+	// Initial, if not nil, is the value until the first message.
+	Initial any
+	// Optional is set when a tree does well without any message, so that it need not wait for one.
+	Optional bool
+}
+
+// QoS overrides what the publishers would suggest. Nil leaves a policy to them.
+type QoS struct {
+	BestEffort, Latched *bool
+	Depth               int
+}
+
+// Apply returns q with the overrides in place.
+func (o QoS) Apply(q ros.QoS) ros.QoS {
+	if o.BestEffort != nil {
+		q.BestEffort = *o.BestEffort
+	}
+	if o.Latched != nil {
+		q.Latched = *o.Latched
+	}
+	if o.Depth > 0 {
+		q.Depth = o.Depth
+	}
+	return q
+}
+
+// IsDerived reports whether the value comes from other inputs.
+func (d *Definition) IsDerived() bool { return d.Type == nil }
+
+// IsTransform reports whether the value comes from TF.
+func (d *Definition) IsTransform() bool { return d.Child != "" }
+
+// MayBeUnknown reports whether the input can be without a value.
+func (d *Definition) MayBeUnknown() bool {
+	switch {
+	case d.Valid != nil:
+		return true
+	case d.IsDerived():
+		return d.Value.MayBeUnknown(func(name string) bool {
+			return slices.ContainsFunc(d.Sources, func(s *Definition) bool { return s.Name == name && s.MayBeUnknown() })
+		})
+	}
+	// A number can be NaN.
+	return d.Initial == nil || d.MaxAge > 0 || d.Value != nil && d.Value.Type.Kind == formula.Float
+}
+
+// evaluate returns the value for the variables in env, or formula.Unknown.
+func (d *Definition) evaluate(env *formula.Env) any {
+	value := env.Get(MessageVariable)
+	if d.Value != nil {
+		value = d.Value.Eval(env)
+	}
+	if _, unknown := value.(formula.Unknown); unknown || d.Valid == nil {
+		return value
+	}
+	env.Set(ValueVariable, value)
+	valid, unknown := d.Valid.Test(env)
+	env.Set(ValueVariable, nil)
+	if unknown != nil {
+		return *unknown
+	}
+	if valid {
+		return value
+	}
+	reason := fmt.Sprintf("%s is not valid (%s)", journal.Brief(value), d.Valid.Source)
+	if d.Hint != "" {
+		reason += "; " + d.Hint
+	}
+	return formula.Unknown{Reason: reason}
+}

@@ -1,0 +1,173 @@
+package input
+
+import (
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/bt-executor/bt_executor/pkg/journal"
+	"github.com/bt-executor/bt_executor/pkg/ros"
+)
+
+// overlap is how long a subscription stays once it is no longer needed, so that
+// the one in its place has matched by then.
+const overlap = time.Second
+
+type feedOptions struct {
+	topic    string
+	typ      *ros.MessageType
+	fields   []string
+	depth    int
+	override QoS
+	// sporadic is set for a topic on which a single message matters.
+	sporadic bool
+}
+
+// feed listens to a topic with one subscription for each QoS among its
+// publishers. No single one would do: only a latched one gets a stored message,
+// and only a best-effort one hears a best-effort publisher.
+type feed struct {
+	feedOptions
+	store *Store
+	name  string // resolved
+	peek  func(ros.Message)
+
+	subscriptions []subscription
+	// changedAt is when the last subscription was made, on the loop's time.
+	changedAt time.Duration
+
+	// As of the last review:
+	publishers int
+	latched    bool
+	// mismatch says why a publisher cannot be heard.
+	mismatch   string
+	onMismatch func()
+}
+
+type subscription struct {
+	qos      ros.QoS
+	neededAt time.Duration
+	ros.Closer
+}
+
+func (s *Store) openFeed(options feedOptions, peek func(ros.Message)) (*feed, error) {
+	name, err := s.Transport.Resolve(options.topic)
+	if err != nil {
+		return nil, err
+	}
+	f := &feed{feedOptions: options, store: s, name: name, peek: peek}
+	mismatch, err := f.follow()
+	if err != nil {
+		f.close()
+		return nil, err
+	}
+	f.setMismatch(mismatch)
+	s.feeds = append(s.feeds, f)
+	s.schedulePoll()
+	return f, nil
+}
+
+func (f *feed) close() {
+	if f == nil {
+		return
+	}
+	for _, s := range f.subscriptions {
+		s.Close()
+	}
+	f.store.feeds = slices.DeleteFunc(f.store.feeds, func(other *feed) bool { return other == f })
+	f.store.schedulePoll()
+}
+
+func (f *feed) review() {
+	mismatch, err := f.follow()
+	if err != nil {
+		mismatch = "cannot subscribe: " + err.Error()
+	}
+	f.setMismatch(mismatch)
+}
+
+func (f *feed) setMismatch(mismatch string) {
+	if mismatch == f.mismatch {
+		return
+	}
+	f.mismatch = mismatch
+	if mismatch != "" {
+		f.store.Emit(journal.Event{Kind: journal.KindNotice, Level: journal.Warning, Name: "topic " + f.name, Reason: mismatch})
+	}
+	if f.onMismatch != nil {
+		f.onMismatch()
+		f.store.wake()
+	}
+}
+
+// follow makes the subscriptions suit the publishers, and says why one cannot be heard.
+func (f *feed) follow() (mismatch string, err error) {
+	wanted := make([]ros.QoS, 0, 4)
+	want := func(q ros.QoS) ros.QoS {
+		q = f.override.Apply(ros.QoS{BestEffort: q.BestEffort, Latched: q.Latched, Depth: f.depth})
+		if !slices.Contains(wanted, q) {
+			wanted = append(wanted, q)
+		}
+		return q
+	}
+	f.publishers, f.latched = 0, false
+	for _, publisher := range f.store.Transport.Publishers(f.topic) {
+		if publisher.Type != f.typ.Name {
+			mismatch = fmt.Sprintf("a publisher sends %s, but the type here is %s", publisher.Type, f.typ.Name)
+			continue
+		}
+		ours := want(publisher.QoS)
+		if !ours.Hears(publisher.QoS) {
+			mismatch = fmt.Sprintf("a publisher's QoS is %s, which the qos set here, %s, cannot hear", describe(publisher.QoS), describe(ours))
+			continue
+		}
+		f.publishers++
+		f.latched = f.latched || ours.Latched
+		if f.sporadic {
+			// The next publisher may not be latched, and may speak before the next review.
+			want(ros.QoS{BestEffort: ours.BestEffort})
+		}
+	}
+	if f.publishers == 0 {
+		// Best effort hears whoever comes, but may miss the first message.
+		want(ros.QoS{BestEffort: true})
+		want(ros.QoS{BestEffort: !f.sporadic})
+	}
+	return mismatch, f.subscribe(wanted)
+}
+
+func (f *feed) subscribe(wanted []ros.QoS) error {
+	now := f.store.loop.Now()
+	for _, qos := range wanted {
+		if i := slices.IndexFunc(f.subscriptions, func(s subscription) bool { return s.qos == qos }); i >= 0 {
+			f.subscriptions[i].neededAt = now
+			continue
+		}
+		closer, err := f.store.Transport.Subscribe(ros.Subscription{Topic: f.topic, Type: f.typ, QoS: qos, Fields: f.fields, Peek: f.peek})
+		if err != nil {
+			return err
+		}
+		f.subscriptions, f.changedAt = append(f.subscriptions, subscription{qos, now, closer}), now
+	}
+	// While there is no publisher all stay, since it may only be out of reach,
+	// and a new latched subscription would take its old message for a new one.
+	f.subscriptions = slices.DeleteFunc(f.subscriptions, func(s subscription) bool {
+		unneeded := f.publishers > 0 && now-s.neededAt > overlap
+		if unneeded {
+			s.Close()
+		}
+		return unneeded
+	})
+	return nil
+}
+
+func describe(q ros.QoS) string {
+	reliability, durability := "reliable", "volatile"
+	if q.BestEffort {
+		reliability = "best_effort"
+	}
+	if q.Latched {
+		durability = "transient_local"
+	}
+	return reliability + " and " + durability
+}

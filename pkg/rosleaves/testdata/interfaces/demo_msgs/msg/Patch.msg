@@ -1,0 +1,2 @@
+string name
+uint8 passes 1
