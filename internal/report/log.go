@@ -62,7 +62,7 @@ func NewLog(transport ros.Transport, console io.Writer, level string) (*Log, err
 	return l, nil
 }
 
-// rosConsoleFormat reads like the lines of other nodes.
+// rosConsoleFormat has the parts of other nodes' lines.
 var rosConsoleFormat = zapcore.EncoderConfig{
 	LevelKey: "level", TimeKey: "time", NameKey: "name", MessageKey: "message", ConsoleSeparator: " ",
 	EncodeTime: func(t time.Time, line zapcore.PrimitiveArrayEncoder) {

@@ -90,17 +90,22 @@ func (r *run) event(change bt.Change) journal.Event {
 		return event
 	}
 	switch {
-	case node.Kind == journal.NodeCondition && (failed || !first):
+	case node.Kind == journal.NodeCondition && (!first || failed != r.isInverted(node)):
 		event.Level = journal.Info
 	case node.Kind == journal.NodeAction && change.Halted:
 		event.Level = journal.Info
 	case node.Kind != journal.NodeCondition && failed:
 		event.Level = journal.Info
 	}
-	if failed && node.IsLeaf() {
+	if failed && node.IsLeaf() && !r.isInverted(node) {
 		r.lastFailure = node.Name + " failed: " + change.Reason
 	}
 	return event
+}
+
+// isInverted reports whether the node's success, and not its failure, is the bad news.
+func (r *run) isInverted(node *journal.Node) bool {
+	return node.Parent >= 0 && r.description.Nodes[node.Parent].Type == "Inverter"
 }
 
 func (r *run) blackboard() []journal.Entry {

@@ -113,7 +113,7 @@ func (e *Executor) end(status bt.Status, phase, reason string) {
 	switch {
 	case r.request != nil:
 		r.request.answer(status, reason)
-	case e.settings.onFinish == finishExit && e.config.Exit != nil:
+	case e.settings.onFinish == finishExit && e.candidate == nil && e.config.Exit != nil:
 		e.config.Exit(phase == journal.PhaseSucceeded)
 	}
 }
@@ -158,7 +158,11 @@ func (e *Executor) pause() {
 func (e *Executor) resume() {
 	e.settings.paused = false
 	e.pausedFor += e.clock.Now() - e.pausedAt
-	if e.ticking() {
+	if e.candidate != nil {
+		// The paused tree has been replaced, and must not move the robot while the new one waits.
+		e.unload("preempted by the tree " + e.candidate.description.ID)
+		e.enter(journal.PhaseWaiting, "resumed")
+	} else if e.ticking() {
 		e.current.resting = false
 		e.enter(journal.PhaseRunning, "resumed")
 		e.schedule.start(0)

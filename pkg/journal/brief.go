@@ -6,6 +6,7 @@ import (
 	"math"
 	"reflect"
 	"slices"
+	"strconv"
 	"strings"
 )
 
@@ -14,8 +15,8 @@ const (
 	briefLength = 120
 )
 
-// Brief writes plain data for a line of a log: a pose as x;y;yaw, a long list
-// by its length, and a message without its header and empty texts.
+// Brief writes plain data for a line of a log: a pose as x;y;yaw, a duration in
+// seconds, a long list by its length, and a message without its header and empty texts.
 func Brief(value any) string {
 	text := brief(value)
 	if runes := []rune(text); len(runes) > briefLength {
@@ -50,6 +51,11 @@ func brief(value any) string {
 func briefMessage(message map[string]any) string {
 	if stamped, ok := message["pose"].(map[string]any); ok && len(message) == 2 && message["header"] != nil {
 		return briefMessage(stamped)
+	}
+	if sec, ok := message["sec"].(int64); ok && len(message) == 2 {
+		if nanosec, ok := message["nanosec"].(int64); ok {
+			return strconv.FormatFloat(float64(sec)+float64(nanosec)/1e9, 'f', -1, 64) + "s"
+		}
 	}
 	position, hasPosition := message["position"].(map[string]any)
 	orientation, hasOrientation := message["orientation"].(map[string]any)
