@@ -18,7 +18,7 @@ type run struct {
 	// request is the ExecuteTree goal that asked for the tree; nil if a parameter did.
 	request *request
 
-	warnings bt.Errors
+	warnings []string
 
 	// announced is set once the log has said which inputs the tree waits for.
 	announced bool

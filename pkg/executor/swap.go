@@ -6,9 +6,13 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/bt-executor/bt_executor/internal/lint"
 	"github.com/bt-executor/bt_executor/pkg/bt"
 	"github.com/bt-executor/bt_executor/pkg/journal"
 )
+
+// mostWarnings is how many warnings about one tree are logged.
+const mostWarnings = 20
 
 var errStopping = errors.New("the executor is shutting down")
 
@@ -48,7 +52,12 @@ func (e *Executor) build(document *bt.Document, s source) (r *run, err error) {
 		return nil, err
 	}
 	r = newRun(mission, s.file, document.Hash())
-	r.warnings = document.Warnings()
+	for _, warning := range document.Warnings() {
+		r.warnings = append(r.warnings, warning.Error())
+	}
+	for _, finding := range lint.Tree(r.tree, lint.Options{Preconditions: s.options.Preconditions}) {
+		r.warnings = append(r.warnings, finding.String())
+	}
 	return r, nil
 }
 
@@ -85,8 +94,12 @@ func (e *Executor) propose(r *run) error {
 		r.mission.Close()
 		return err
 	}
-	for _, warning := range r.warnings {
-		e.journal.notice(journal.Warning, "%v", warning)
+	for i, warning := range r.warnings {
+		if i == mostWarnings {
+			e.journal.notice(journal.Warning, "bt_executor check lists %d more warnings", len(r.warnings)-i)
+			break
+		}
+		e.journal.notice(journal.Warning, "%s", warning)
 	}
 	e.dropCandidate("preempted by the tree " + r.description.ID)
 	e.candidate = r

@@ -138,3 +138,9 @@ func TestAMisspeltOverrideIsNamed(t *testing.T) {
 	r.start("", nil)
 	r.wantText(r.timeline(), `unknown parameter tree_flie; did you mean "tree_file"`)
 }
+
+func TestATreeThatWouldRestartItsActionIsWarnedOfAtLoad(t *testing.T) {
+	r := newRig(t)
+	r.start("<ReactiveSequence>"+drive(1)+"\n"+drive(2)+"</ReactiveSequence>", nil)
+	r.wantText(r.timeline(), "Main.xml:2: warning:", "ReactiveSequence")
+}
