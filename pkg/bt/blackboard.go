@@ -45,7 +45,7 @@ func (t *Tree) entry(s *scope, key string) *entry {
 		return e
 	}
 	if s.shared || s.autoremap && !strings.HasPrefix(key, "_") {
-		return s.remap(key, t.entry(s.caller.scope, key))
+		return t.entry(s.caller.scope, key)
 	}
 	return t.addEntry(s, key)
 }

@@ -70,7 +70,8 @@ func (r *repeat) tick(n *node) Status {
 		if r.again == Failure {
 			limit = need(n, r.limit)
 		}
-		if fresh && (limit == forever || r.count < limit && !(r.eager && child.mayRepeat())) {
+		yields := fresh && (!r.eager || limit == forever)
+		if (r.count < limit || limit == forever) && (yields || !child.mayRepeat()) {
 			return n.yield()
 		}
 	}

@@ -135,7 +135,7 @@ func (f *forEach) tick(n *node) Status {
 		if s := child.tick(); s == Running || s == Failure {
 			return n.answer(s)
 		}
-		if f.next++; fresh && f.next < len(f.items) {
+		if f.next++; f.next < len(f.items) && (fresh || !child.mayRepeat()) {
 			return n.yield()
 		}
 	}

@@ -1,6 +1,10 @@
 package bt
 
-import "cmp"
+import (
+	"cmp"
+
+	"github.com/bt-executor/bt_executor/pkg/bt/internal/xmltree"
+)
 
 // Models returns the types that the document's TreeNodesModel describes. They have no New function.
 // A port's type is the text that the model gives, as its Type.String().
@@ -30,6 +34,10 @@ func (r *reader) addModels(f *file, list *element) {
 		id, _ := e.Attr("ID")
 		if id == "" {
 			r.warnings.addf(f.name, e.Line, "this %s has no ID and is ignored", e.Tag)
+			continue
+		}
+		if len(e.Children) > xmltree.MaxAttributes {
+			r.errors.addf(f.name, e.Line, "%s has more ports than the limit of %d", id, xmltree.MaxAttributes)
 			continue
 		}
 		model := NodeType{ID: id, Kind: kind, Ports: modelPorts(e), origin: undeclared}

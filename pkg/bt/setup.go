@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"github.com/bt-executor/bt_executor/pkg/bt/internal/xmltree"
-	"github.com/bt-executor/bt_executor/pkg/bt/script"
 )
 
 type attribute = xmltree.Attr
@@ -239,19 +238,3 @@ func (s *Setup) Children() []Child {
 
 // Clock returns the instance's view of the tree's time.
 func (s *Setup) Clock() Clock { return Clock{&timer{node: s.node}} }
-
-// parseScript shares one parse among the many nodes that repeat a short script.
-func (b *builder) parseScript(source string) (*script.Script, error) {
-	const longest, most = 1000, 1000
-	if parsed := b.scripts[source]; parsed != nil {
-		return parsed, nil
-	}
-	parsed, err := script.Parse(source)
-	if err == nil && len(source) < longest {
-		if b.scripts == nil || len(b.scripts) == most {
-			b.scripts = map[string]*script.Script{}
-		}
-		b.scripts[source] = parsed
-	}
-	return parsed, err
-}

@@ -38,7 +38,7 @@ func (b *builder) measure(f *file, elements []*element, depth int) (total size, 
 		total.pathLen += len(e.Tag) + below.pathLen
 		total.attributeLen += below.attributeLen
 		for _, a := range e.Attrs {
-			total.attributeLen += len(a.Name) + len(a.Value)
+			total.attributeLen += len(a.Name) + len(a.Value) + len(` =""`)
 		}
 		if limit := total.exceeded(depth); limit != "" {
 			b.faults.addf(f.name, e.Line, "with its subtrees expanded, the tree exceeds the limit of %s", limit)
@@ -79,6 +79,14 @@ func (b *builder) measureBelow(f *file, e *element, depth int) (size, bool) {
 	}
 	below, ok := b.measureTree(callee, depth)
 	below.pathLen += below.nodes * (len(instanceName(e)) + len("::12345/"))
+	if model := b.doc.model(callee.id); model != nil {
+		for _, p := range model.Ports {
+			below.attributeLen += len(p.Name) + len(` =""`)
+			if p.Default != nil {
+				below.attributeLen += len(*p.Default)
+			}
+		}
+	}
 	return below, ok
 }
 
@@ -92,9 +100,8 @@ func (b *builder) completeCall(n *node) {
 	switch {
 	case id == "":
 		b.fail(n, errors.New("<SubTree> needs an ID"))
-	case b.faults.full():
 	case callee == nil:
-		b.fail(n, fmt.Errorf("subtree %q not found%s", id, DidYouMean(id, b.doc.TreeIDs())))
+		b.fail(n, fmt.Errorf("subtree %q not found%s", id, b.suggest(SubTree, id)))
 	case b.cycles[n.element]:
 		b.fail(n, fmt.Errorf("the tree %q calls itself", id))
 	default:
@@ -116,9 +123,14 @@ func (b *builder) newScope(call *node, callee *treeDef) *scope {
 		}
 	}
 	for _, a := range call.element.Attrs {
-		if isPortName(a.Name) && !s.shared {
-			b.pass(s, a.Name, a.Value)
+		if !isPortName(a.Name) || s.shared {
+			continue
 		}
+		// A call by the tree's ID alone exists only in version 3, where a remapping needs no braces.
+		if _, isKey := keyIn(a.Name, a.Value); !isKey && call.element.Tag != "SubTree" {
+			a.Value = "{" + a.Value + "}"
+		}
+		b.pass(s, a.Name, a.Value)
 	}
 	if model := b.doc.model(callee.id); model != nil && model.Kind == SubTree && !s.autoremap && !s.shared {
 		for _, p := range model.Ports {

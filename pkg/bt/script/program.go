@@ -110,6 +110,10 @@ func (p *Program) Source() string { return strings.Join(strings.Fields(p.source)
 func (p *Program) Explain() string {
 	var values []string
 	for _, v := range p.reads {
+		const most = 20
+		if len(values) == most {
+			break
+		}
 		relation := " = "
 		value := v.cell.Get()
 		if !value.IsSet() || value.IsUnknown() || value.Kind() == KindObject {

@@ -189,8 +189,8 @@ func (m *mender) startTag(name string) bool {
 	}
 }
 
-// maxAttributes bounds the work that is quadratic in the attributes of one element.
-const maxAttributes = 500
+// MaxAttributes bounds the work that is quadratic in the attributes of one element.
+const MaxAttributes = 500
 
 func (m *mender) attribute(tag string) bool {
 	line, name := m.line, m.name()
@@ -198,7 +198,7 @@ func (m *mender) attribute(tag string) bool {
 	if name == "" || !m.accept("=") {
 		return m.failf(line, `expected name="value", > or /> in <%s>; is a quote or a bracket missing?`, tag)
 	}
-	if m.budget.Attributes--; m.budget.Attributes < 0 || len(m.seen) == maxAttributes {
+	if m.budget.Attributes--; m.budget.Attributes < 0 || len(m.seen) == MaxAttributes {
 		return m.failf(line, "there are more attributes than the limit")
 	}
 	if m.skipSpace(); !m.at(`"`) && !m.at("'") {
@@ -207,7 +207,7 @@ func (m *mender) attribute(tag string) bool {
 	value, ok := m.until(m.take(1), "the value")
 	if slices.Contains(m.seen, name) {
 		m.failf(line, "<%s> has the attribute %s twice", tag, name)
-		return ok && len(m.problems) < maxAttributes
+		return ok && len(m.problems) < MaxAttributes
 	}
 	m.seen = append(m.seen, name)
 	m.out.WriteByte(' ')

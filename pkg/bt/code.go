@@ -1,0 +1,148 @@
+package bt
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/bt-executor/bt_executor/pkg/bt/script"
+)
+
+// verdicts is what a test answers to each script.Truth. For a guard, Idle lets the node run.
+type verdicts [3]Status
+
+// code is a script bound to a node's scope.
+type code struct {
+	program   *script.Program
+	verdicts  verdicts
+	verdict   Status   // the latest
+	inputs    []*entry // those of its variables that may be inputs
+	attribute string
+}
+
+func (c *code) bind(n *node, parsed *script.Script) {
+	t := n.tree
+	c.inputs = nil
+	env := script.Env{Constants: t.registry.constants, Cell: func(name string, written bool) *script.Cell {
+		e := t.entry(n.scope, name)
+		if written {
+			e.claim()
+		} else if e.read = true; e.isInput && c.isTest() {
+			c.inputs = append(c.inputs, e)
+		}
+		return &e.Cell
+	}}
+	if c.isTest() {
+		c.program = parsed.BindTest(env)
+	} else {
+		c.program = parsed.Bind(env)
+	}
+}
+
+func (c *code) isTest() bool { return c.verdicts != verdicts{} }
+
+func (c *code) run(n *node) Status {
+	truth, err := c.program.Run()
+	if err != nil {
+		panic(n.fault(c.blame(c.program.Source(), err)))
+	}
+	if c.inputs != nil {
+		n.tree.watched = append(n.tree.watched, c)
+	}
+	c.verdict = c.verdicts[truth]
+	return c.verdict
+}
+
+func (c *code) differs() bool {
+	if !slices.ContainsFunc(c.inputs, (*entry).followsInput) {
+		return false
+	}
+	truth, err := c.program.Peek()
+	return err != nil || c.verdicts[truth] != c.verdict
+}
+
+func (c *code) explain() string { return c.attribute + ": " + c.program.Explain() }
+
+// blame says which script an error is about.
+func (c *code) blame(source string, err error) error {
+	const longest = 80
+	if len(source) > longest {
+		source = strings.ToValidUTF8(source[:longest], "") + "..."
+	}
+	return fmt.Errorf("%s=%q: %w", c.attribute, source, err)
+}
+
+// compiled is the latest use of a script's text.
+type compiled struct {
+	parsed *script.Script
+	scope  *scope
+	code   code
+}
+
+// compile binds the script in one of n's attributes. Trees repeat their short scripts often, so those
+// are parsed once, and bound once for a run of uses in one scope.
+func (b *builder) compile(n *node, c *code, source string) {
+	const longest, most = 1000, 1000
+	known := b.scripts[source]
+	if known == nil {
+		known = &compiled{}
+	}
+	if known.scope == n.scope && known.code.isTest() == c.isTest() {
+		c.program, c.inputs = known.code.program, known.code.inputs
+		return
+	}
+	if known.parsed == nil {
+		var err error
+		if known.parsed, err = script.Parse(source); err != nil {
+			b.fail(n, c.blame(source, err))
+			return
+		}
+	}
+	if c.bind(n, known.parsed); len(source) < longest {
+		if b.scripts == nil || len(b.scripts) == most {
+			b.scripts = map[string]*compiled{}
+		}
+		b.scripts[source], known.scope, known.code = known, n.scope, *c
+	}
+}
+
+// typeScript marks a port of a built-in node whose text is a script.
+var typeScript = CustomType("string", nil)
+
+// scriptPort is a script in a port. One that comes from the blackboard is compiled whenever it changes.
+type scriptPort struct {
+	code
+	dynamic *PortReader[string]
+	source  string
+}
+
+func newScriptPort(s *Setup, port string, v verdicts) scriptPort {
+	b := s.binding(port)
+	p := scriptPort{code: code{attribute: b.port.Name, verdicts: v}}
+	if b.entry != nil {
+		p.dynamic = new(Reader[string](s, port))
+	} else {
+		s.builder.compile(s.node, &p.code, b.literal.String())
+	}
+	return p
+}
+
+func (p *scriptPort) run(n *node) Status {
+	if p.dynamic != nil {
+		p.recompile(n)
+	}
+	return p.code.run(n)
+}
+
+func (p *scriptPort) recompile(n *node) {
+	source := need(n, *p.dynamic)
+	if source == p.source && p.program != nil {
+		return
+	}
+	parsed, err := script.Parse(source)
+	if err != nil {
+		panic(n.fault(p.blame(source, err)))
+	}
+	p.source = source
+	p.bind(n, parsed)
+}
