@@ -150,6 +150,30 @@ scenarios:
         with: {pose: 4;3}
         after: 6s
 
+  - name: a scan that fails is left, after a pause
+    steps:
+      - serve: spin
+        abort after: 1s
+      - expect goal: spin
+      - expect next goal: navigate_to_pose
+        with: {pose: 4;3}
+        after: 6s
+        within: 7s
+
+  - name: the way home is given up when the cause is gone
+    steps:
+      - expect goal: spin
+      - robot: {emergency: true}
+      - expect goal: navigate_to_pose
+        with: {pose: 0;0}
+      - wait: 2s
+      - robot: {emergency: false}
+      - expect cancel: navigate_to_pose
+        with: {pose: 0;0}
+        within: 100ms
+      - expect next goal: navigate_to_pose
+        with: {pose: 4;0}
+
   - name: a server that $fails is not flooded
     for each:
       - {fails: aborts at once, how: abort after, battery: 1}

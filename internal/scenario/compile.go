@@ -58,14 +58,17 @@ type claim struct {
 type compiler struct {
 	*reader
 	*Scenario
-	// spent is the time that the steps so far are sure to take.
+	// spent is the time that the steps so far are sure to take, and sent the
+	// messages that repeat in it, by periods.
 	spent        time.Duration
+	sent         int64
+	periods      map[string]time.Duration
 	expectations int
 }
 
 // compile reads layers of setup, of which the last also has the steps.
 func (l *loader) compile(at *yaml.Node, layers []fields) *Scenario {
-	c := &compiler{reader: l.reader, Scenario: newScenario(l.file, l.options)}
+	c := &compiler{reader: l.reader, Scenario: newScenario(l.file, l.options), periods: map[string]time.Duration{}}
 	c.Line = at.Line
 	var leaves, interfaces []string
 	var steps []*yaml.Node
@@ -192,8 +195,15 @@ func (c *compiler) claim(at *yaml.Node, check func(*world) string) {
 
 // spend accounts for time that is sure to pass.
 func (c *compiler) spend(at *yaml.Node, d time.Duration) {
-	if c.spent <= Longest && c.spent+d > Longest {
-		c.errorf(at, "this takes the scenario past the %s that it may last", short(Longest))
+	if c.spent > Longest || c.sent > mostWork {
+		return
 	}
-	c.spent += d
+	for _, period := range c.periods {
+		c.sent += int64(d / period)
+	}
+	if c.spent += d; c.spent > Longest {
+		c.errorf(at, "this takes the scenario past the %s that it may last", short(Longest))
+	} else if c.sent > mostWork {
+		c.errorf(at, tooMuchWork, mostWork)
+	}
 }

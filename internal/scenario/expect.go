@@ -66,10 +66,11 @@ func (c *compiler) expectation(n, key *yaml.Node) {
 		probe: subjects[i].read(c, f[key.Value], f), next: next,
 		times: max(c.count(f["times"]), 1), after: c.duration(f["after"]), span: c.period(f["for"]),
 	}
-	if e.within = e.after + defaultWithin; f["within"] != nil {
+	soonest := time.Duration(min(float64(e.after)*float64(e.times), float64(Longest+1)))
+	if e.within = soonest + defaultWithin; f["within"] != nil {
 		e.within = c.duration(f["within"])
 	}
-	c.spend(n, e.after+e.span)
+	c.spend(n, soonest+e.span)
 
 	switch {
 	case negated && e.noText == "":
@@ -78,8 +79,8 @@ func (c *compiler) expectation(n, key *yaml.Node) {
 		c.errorf(key, "\"next\" and \"times\" count events, and this is a state")
 	case e.holds == nil && !negated && f["for"] != nil:
 		c.errorf(f["for"], "an event does not last; did you mean \"within\"?")
-	case e.after > e.within:
-		c.errorf(n, "nothing can come after %s and within %s", short(e.after), short(e.within))
+	case soonest > e.within:
+		c.errorf(n, "nothing can come after %s and within %s", short(soonest), short(e.within))
 	}
 	run := e.await
 	if negated {
@@ -90,12 +91,13 @@ func (c *compiler) expectation(n, key *yaml.Node) {
 
 // await lets time pass until the expectation is met.
 func (e *expectation) await(w *world) {
-	start, count := w.loop.Now(), 0
+	last, count := w.loop.Now(), 0
 	var others []string
 	meet := func(s *sighting) {
-		if early := w.loop.Now() - start; early < e.after {
+		if early := w.loop.Now() - last; early < e.after {
 			w.fail("expected %s after %s, but that was so after %s", e.text, short(e.after), short(early))
 		}
+		last = w.loop.Now()
 		if count++; s != nil {
 			w.use(s)
 		} else {
@@ -161,7 +163,7 @@ func (e *expectation) hold(w *world) {
 
 // forbid fails the scenario if the thing happens during the span.
 func (e *expectation) forbid(w *world) {
-	line, start := w.line, w.loop.Now()
+	line, start, endedBefore := w.line, w.loop.Now(), w.treeEnded()
 	span := "to the end"
 	if e.span != never {
 		span = "for " + short(e.span)
@@ -182,7 +184,8 @@ func (e *expectation) forbid(w *world) {
 		return
 	}
 	w.atEnd = append(w.atEnd, func() {
-		if w.loop.Now() == start && !w.treeEnded() {
+		// A tree that has run to its end in no time has had its chance.
+		if w.loop.Now() == start && (endedBefore || !w.treeEnded()) {
 			w.failAt(line, "no time passes after this step, so it proves nothing; add \"for\", or steps that take time")
 		}
 	})

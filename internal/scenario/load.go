@@ -144,10 +144,8 @@ func Parse(path string, data []byte, options Options) ([]*Scenario, error) {
 		if errors.Is(err, io.EOF) {
 			break
 		}
-		if syntax, ok := errors.AsType[*yaml.LoadError](err); ok {
-			return nil, lineError(path, max(syntax.Mark.Line, 1), "not valid YAML: %s", strings.TrimSpace(syntax.Message+" "+syntax.ContextMsg))
-		} else if err != nil {
-			return nil, lineError(path, 1, "not valid YAML: %v", err)
+		if err != nil {
+			return nil, syntaxError(path, data, err)
 		}
 		if root := document.Content[0]; root.ShortTag() != "!!null" {
 			l.document(l.expand(root, nil, 0))
@@ -160,6 +158,25 @@ func Parse(path string, data []byte, options Options) ([]*Scenario, error) {
 		return nil, lineError(path, 1, "the file has no scenario")
 	}
 	return l.scenarios, nil
+}
+
+// syntaxError also names the causes that cannot be seen in an editor.
+func syntaxError(path string, data []byte, err error) error {
+	line, cause := 1, err.Error()
+	if syntax, ok := errors.AsType[*yaml.LoadError](err); ok {
+		line, cause = max(syntax.Mark.Line, 1), strings.TrimSpace(syntax.Message+" "+syntax.ContextMsg)
+	}
+	lines := strings.Split(string(data), "\n")
+	// The parser often notices a line late.
+	for at := min(line, len(lines)); at >= max(line-1, 1); at-- {
+		switch text := lines[at-1]; {
+		case strings.HasPrefix(strings.TrimLeft(text, " "), "\t"):
+			return lineError(path, at, "not valid YAML: indent with spaces, not tabs")
+		case strings.Contains(text, "\u00a0"):
+			return lineError(path, at, "not valid YAML: %s; this line has a no-break space, as text from a web page may", cause)
+		}
+	}
+	return lineError(path, line, "not valid YAML: %s", cause)
 }
 
 type loader struct {

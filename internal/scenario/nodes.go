@@ -38,19 +38,24 @@ func (w *world) recordTree(tree *journal.Tree) {
 // is reports whether the node goes by a name: its own, its type's, or one of
 // those after an ancestor's and a slash.
 func (n *nodeRecord) is(name string) bool {
+	above, ok := n.cutOwnName(name)
+	for ancestor := n.parent; ok && above != "" && ancestor != nil; ancestor = ancestor.parent {
+		above, _ = ancestor.cutOwnName(above)
+	}
+	return ok && above == ""
+}
+
+// cutOwnName takes the node's name or type off the end of a path, if it is there.
+func (n *nodeRecord) cutOwnName(path string) (above string, ok bool) {
 	for _, own := range []string{n.Name, n.Type} {
-		above, ok := strings.CutSuffix(name, own)
-		if ok && above == "" {
-			return true
+		if path == own {
+			return "", true
 		}
-		above, nested := strings.CutSuffix(above, "/")
-		for ancestor := n.parent; ok && nested && ancestor != nil; ancestor = ancestor.parent {
-			if ancestor.is(above) {
-				return true
-			}
+		if above, ok := strings.CutSuffix(path, own); ok && len(above) > 1 && strings.HasSuffix(above, "/") {
+			return above[:len(above)-1], true
 		}
 	}
-	return false
+	return path, false
 }
 
 func (c *compiler) nodeProbe(n *yaml.Node, f fields) probe {

@@ -122,6 +122,10 @@ func TestEveryKindOfExpectationCanFail(t *testing.T) {
 		{"- wait: 1s\n- {expect no tree: running, for: 1s}", "its state is running"},
 		{"- {serve: navigate_to_pose, feedback: {distance_remaining: 3}}\n- {expect no blackboard: {left: {below: 4}}, for: 5s}", "it has {left: 3}"},
 		{goal + "- expect no cancel: navigate_to_pose", "no time passes after this step"},
+		{goal + hot + "- expect tree: failed\n- expect no goal: spin", "no time passes after this step"},
+		{"- {expect no node: IsCool/Drive, is: FAILURE, for: 1s}", `no node "IsCool/Drive"`},
+		{"- set: {on_finish: restart}\n- {serve: navigate_to_pose, succeed after: 2s, times: 1}\n- {serve: navigate_to_pose, succeed after: 1s}\n" +
+			goal + "- {expect goal: navigate_to_pose, times: 2, after: 2s}", "after 2s, but that was so after 1"},
 
 		{goal + "- set: {tick_rate: -1}", ":7: the change was refused"},
 		{goal + "- set: {tick_rat: 1}", "tick_rat"},
@@ -162,7 +166,9 @@ func TestMistakesInTheFile(t *testing.T) {
 	for _, c := range []struct{ text, want string }{
 		{"", ":1: the file has no scenario"},
 		{"<root/>", "this is XML"},
-		{"a: b\n\tc: d", ":2: not valid YAML"},
+		{"a: b\nc: [", "not valid YAML"},
+		{"a:\n\tc: d", ":2: not valid YAML: indent with spaces"},
+		{"a:\u00a0b\nc: d", "no-break space"},
 		{"- wait: 1s", ":1: expected keys and values"},
 		{bomb, "more than 1000000 values"},
 		{"a: &a [*a]", "100 levels"},
@@ -193,6 +199,7 @@ func TestMistakesInTheFile(t *testing.T) {
 		{errand + "- wait: 5", "a time with its unit"},
 		{errand + "- wait: 25h", "more than the 24h"},
 		{errand + "- wait: 20h\n- wait: 20h", ":7: this takes the scenario past the 24h"},
+		{errand + "- {publish: scan, every: 1ms}\n- wait: 2h", ":7: this takes the run past the 5000000 ticks and messages"},
 		{errand + "- {expect no goal: spin, for: 0s}", "the shortest period"},
 		{errand + "- {expect no goal: spin, within: 1s}", `no key "within"`},
 		{errand + "- {expect goal: spin, for: 1s}", "an event does not last"},

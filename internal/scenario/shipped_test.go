@@ -93,7 +93,7 @@ func TestALongHistoryKeepsItsTree(t *testing.T) {
 }
 
 func BenchmarkHourOfPatrol(b *testing.B) {
-	s := patrol(b, "- {expect tree: running, for: 1h}")
+	s := patrol(b, "- wait: 59m\n- expect goal: spin\n- {expect tree: running, for: 1m}")
 	b.ReportAllocs()
 	for b.Loop() {
 		mustPass(b, s)

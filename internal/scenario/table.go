@@ -2,6 +2,7 @@ package scenario
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 
 	"go.yaml.in/yaml/v4"
@@ -48,7 +49,32 @@ func (e *expander) expand(n *yaml.Node, r *row, depth int) *yaml.Node {
 	for i, child := range n.Content {
 		out.Content[i] = e.expand(child, r, depth+1)
 	}
+	if out.Kind == yaml.MappingNode {
+		out.Content = merged(out.Content)
+	}
 	return &out
+}
+
+// merged replaces YAML's "<<" by the entries that it brings and that are not there yet.
+func merged(content []*yaml.Node) []*yaml.Node {
+	var entries, sources []*yaml.Node
+	present := map[string]bool{}
+	for entry := range slices.Chunk(content, 2) {
+		brought := items(entry[1])
+		if entry[0].ShortTag() == "!!merge" && !slices.ContainsFunc(brought, func(n *yaml.Node) bool { return n.Kind != yaml.MappingNode }) {
+			sources = append(sources, brought...)
+		} else {
+			entries, present[entry[0].Value] = append(entries, entry...), true
+		}
+	}
+	for _, source := range sources {
+		for entry := range slices.Chunk(source.Content, 2) {
+			if !present[entry[0].Value] {
+				entries, present[entry[0].Value] = append(entries, entry...), true
+			}
+		}
+	}
+	return entries
 }
 
 func (e *expander) fill(n *yaml.Node, r *row) *yaml.Node {

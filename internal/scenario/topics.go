@@ -52,6 +52,9 @@ func (c *compiler) publish(subject *yaml.Node, f fields) func(*world) {
 	from := c.message(plan.messageType, f["with"])
 	to := c.messageOver(plan.messageType, from, f["ramp to"])
 	period, over := c.period(f["every"]), c.period(f["over"])
+	if period > 0 {
+		c.periods[name] = period
+	}
 
 	return func(w *world) {
 		t := w.topics[name]
@@ -66,6 +69,7 @@ func (c *compiler) publish(subject *yaml.Node, f fields) func(*world) {
 
 func (c *compiler) silence(subject *yaml.Node, f fields) func(*world) {
 	name, _ := c.planTopic(subject, f)
+	delete(c.periods, name)
 	return func(w *world) {
 		t := w.topics[name]
 		t.takeFromRobot()

@@ -16,6 +16,8 @@ import (
 	"github.com/bt-executor/bt_executor/pkg/ros/loopback"
 )
 
+const tooMuchWork = "this takes the run past the %d ticks and messages that it may have; lower a rate, or shorten it"
+
 // world is one run of a scenario: the executor and all that surrounds it.
 type world struct {
 	*Scenario
@@ -216,7 +218,7 @@ func (w *world) check(err error) {
 // work counts a tick or a message.
 func (w *world) work() {
 	if w.workDone++; w.workDone == mostWork && !w.playback.RealTime {
-		w.fail("the run has had the %d ticks and messages that it may have; lower a rate, or shorten it", mostWork)
+		w.fail(tooMuchWork, mostWork)
 	}
 }
 

@@ -14,13 +14,14 @@ import (
 	"github.com/bt-executor/bt_executor/pkg/ros/msgdef"
 )
 
-// bench is a robot and a client of it, in virtual time.
+// bench is a robot and a client of it.
 type bench struct {
 	*testing.T
-	loop    *ros.Loop
-	robot   *Robot
-	client  *loopback.Node
-	tracker *action.Tracker
+	loop     *ros.Loop
+	robot    *Robot
+	client   ros.Transport
+	feedback map[string]int // counts, by action
+	tracker  *action.Tracker
 }
 
 func must[T any](value T, err error) T {
@@ -31,10 +32,12 @@ func must[T any](value T, err error) T {
 }
 
 func newBench(t *testing.T, parameters map[string]any) *bench {
-	b := &bench{T: t, loop: ros.NewVirtualLoop()}
-	network := loopback.New(b.loop, msgdef.Embedded())
-	b.robot = must(Serve(network.Node("robot", parameters), nil))
-	b.client = network.Node("client", nil)
+	network := loopback.New(ros.NewVirtualLoop(), msgdef.Embedded())
+	return benchOn(t, network.Node("robot", parameters), network.Node("client", nil))
+}
+
+func benchOn(t *testing.T, robot, client ros.Transport) *bench {
+	b := &bench{T: t, loop: robot.Loop(), robot: must(Serve(robot, nil)), client: client, feedback: map[string]int{}}
 	b.tracker = must(action.NewTracker(b.client, action.Config{
 		HandoverTimeout: time.Minute, ServerTimeout: time.Minute, Seed: 1, Emit: func(journal.Event) {},
 	}))
@@ -46,7 +49,9 @@ func (b *bench) send(name string, goal ros.Message) (*action.Goal, *string) {
 	actions := b.robot.Actions()
 	a := actions[slices.IndexFunc(actions, func(a Action) bool { return a.Name == name })]
 	status := new(string)
-	sent := must(b.tracker.Client(a.Name, a.Type, "")).Send(action.Request{Goal: goal, OnEnd: func(o action.Outcome) { *status = o.Status }})
+	sent := must(b.tracker.Client(a.Name, a.Type, "")).Send(action.Request{
+		Goal: goal, OnFeedback: func(ros.Message) { b.feedback[name]++ }, OnEnd: func(o action.Outcome) { *status = o.Status },
+	})
 	b.tracker.Flush()
 	return sent, status
 }

@@ -83,6 +83,9 @@ func (s *simulation) load(options scenario.Options) (*scenario.Scenario, error) 
 	if err := s.readFlags(&options); err != nil {
 		return nil, usageError{err}
 	}
+	if s.drive.Tree == "" {
+		fmt.Fprintln(s.out, "The built-in patrol, on a simulated robot whose battery is nearly low. 'sim --help' has more.")
+	}
 	if !scenario.IsYAML(s.drive.Tree) {
 		return s.drive.Scenario(options)
 	}

@@ -115,9 +115,9 @@ func TestTestCommand(t *testing.T) {
 	expectRun(t, "test "+t.TempDir(), 1, "no scenario files")
 	expectRun(t, "test", 2)
 
-	expectRun(t, "test . absent.yaml --junit report.xml", 1,
+	output := expectRun(t, "test . absent.yaml --junit report.xml", 1,
 		"FAIL  <scans>", "bad.test.yaml:6: expected", "tree T succeeded", "failed-scenarios", "absent.yaml", "1 passed, 1 failed, and some")
-	expectRun(t, "replay failed-scenarios", 0, "tree T succeeded")
+	expectRun(t, "replay "+regexp.MustCompile(`failed-scenarios\S+`).FindString(output), 0, "tree T succeeded")
 	var report struct {
 		Tests    int `xml:"tests,attr"`
 		Errors   int `xml:"errors,attr"`

@@ -20,7 +20,8 @@ scenarios:
     steps:
       - expect goal: navigate_to_pose
       - {feedback: navigate_to_pose, with: {distance_remaining: 7}}
-      - {expect blackboard: {left: 7}, within: 100ms}
+      - &left {expect blackboard: {left: 7}, within: 100ms}
+      - {<<: *left, within: 0s, for: 1s}
       - {expect node: Drive, is: RUNNING, for: 1h}
       - succeed: navigate_to_pose
       - {expect node: NavigateToWaypoint, becomes: SUCCESS, within: 0s}
@@ -34,8 +35,8 @@ scenarios:
       - expect goal: navigate_to_pose
       - wait: 1s
       - $step
-      - expect tree: failed
       - expect no message: announcements
+      - expect tree: failed
 
   - name: a script with $key fails the leaf
     for each: [{key: reject after}, {key: abort after}, {key: cancel after}]
