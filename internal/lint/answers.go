@@ -85,7 +85,9 @@ func (f forecast) leaf(n *bt.NodeInfo) answers {
 		return running
 	case id == "Sleep":
 		return running | success
-	case n.Kind == bt.Action, n.Attributes["when_unknown"] != "":
+	case n.Kind == bt.Action:
+		return running | success | failure
+	case n.Attributes["when_unknown"] != "":
 		return anything
 	default:
 		return success | failure
@@ -105,7 +107,7 @@ func (f forecast) decorator(n *bt.NodeInfo, child answers) answers {
 	case "SubTree":
 		return child
 	case "Inverter":
-		return child&^(success|failure) | (child & success).replace(success, failure) | (child & failure).replace(failure, success)
+		return child&^(success|failure) | (child&success).replace(success, failure) | (child&failure).replace(failure, success)
 	case "ForceSuccess":
 		return child.replace(failure, success)
 	case "ForceFailure":

@@ -2,6 +2,7 @@ package lint
 
 import (
 	"fmt"
+	"maps"
 	"regexp"
 	"slices"
 	"strings"
@@ -162,9 +163,13 @@ func (in *inspection) warnOfKey(k *keys, o origin, isAssigned bool) {
 	if isAssigned {
 		w.Message = fmt.Sprintf("the key %q is assigned to but never created", o.name)
 	}
-	if candidates := k.names[o.prefix]; k.budget > 0 {
-		k.budget -= len(candidates) + len(in.Names)
-		w.Fix = strings.TrimPrefix(bt.DidYouMean(o.name, slices.Concat(candidates, in.Names)), "; ")
+	if k.budget > 0 {
+		candidates := slices.Concat(k.names[o.prefix], in.Names)
+		if o.caller != none {
+			candidates = slices.AppendSeq(candidates, maps.Keys(in.nodes[o.caller].Attributes))
+		}
+		k.budget -= len(candidates)
+		w.Fix = strings.TrimPrefix(bt.DidYouMean(o.name, candidates), "; ")
 	}
 	if w.needsWholeTree = w.Fix == ""; !w.needsWholeTree {
 		return
@@ -172,9 +177,14 @@ func (in *inspection) warnOfKey(k *keys, o origin, isAssigned bool) {
 	if w.Fix = "write it first"; isAssigned {
 		w.Fix = "create it with :="
 	}
-	if o.caller == none {
+	switch {
+	case constantName.MatchString(o.name) && !isAssigned:
+		w.Fix = "if it is a constant, declare it under constants in a leaves file"
+	case o.caller == none:
 		w.Fix += ", or declare it under blackboard in a leaves file or with --blackboard"
-	} else {
+	default:
 		w.Fix += fmt.Sprintf(", or pass it to %s with %s=\"{%[2]s}\"", in.nameFrom(o.node, o.caller), o.name)
 	}
 }
+
+var constantName = regexp.MustCompile(`^[A-Z][A-Z0-9_]+$`)

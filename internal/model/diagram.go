@@ -93,9 +93,11 @@ func mermaidText(text string) string {
 	isPlain := func(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) }
 	var out strings.Builder
 	for i, r := range runes {
-		if isPlain(r) || r == ' ' || r == '_' && between(i, isPlain) || r == '.' && between(i, unicode.IsDigit) {
+		switch {
+		case isPlain(r), strings.ContainsRune(" (),=/", r), r == ':' && i+1 < len(runes) && runes[i+1] == ' ',
+			r == '_' && between(i, isPlain), r == '.' && between(i, unicode.IsDigit):
 			out.WriteRune(r)
-		} else {
+		default:
 			fmt.Fprintf(&out, "#%d;", r)
 		}
 	}
