@@ -70,7 +70,7 @@ func appendText(data []byte, key, text string) []byte {
 	if text == "" {
 		return data
 	}
-	data, text = append(data, key...), shorten(text, longestText)
+	data, text = append(data, key...), AbridgeText(text)
 	for i := range len(text) {
 		if c := text[i]; c < ' ' || c > '~' || c == '"' || c == '\\' {
 			return append(data, mustMarshal(text)...)

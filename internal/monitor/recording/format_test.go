@@ -54,7 +54,7 @@ func sample(t *testing.T) []byte {
 }
 
 func TestEveryFieldIsWrittenAsItsTagSays(t *testing.T) {
-	record := Record{Restated: true, Dropped: 3, Event: journal.Event{
+	record := Record{Fresh: true, Restated: true, Dropped: 3, Event: journal.Event{
 		Time: time.Second, Date: monitortest.Start.Add(5), Kind: journal.KindNode, Level: journal.Info, Name: "a\n\"b\"", Status: "é\xff",
 		Reason: `1 < 2 \`, Value: map[string]any{"x": 0.5}, Node: 4, Leaf: "leaf", Goal: "0f", Tree: monitortest.Flat(2),
 	}}

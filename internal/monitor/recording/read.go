@@ -29,6 +29,7 @@ type Reader struct {
 
 	last       header
 	continuing bool // the file follows the last, and has only restated so far
+	fresh      bool // it does not follow the last, and has given no record so far
 }
 
 // Read reads a file, or all recordings in a folder. It visits every record that
@@ -110,7 +111,7 @@ func (r *Reader) readFile(path string) error {
 
 func (r *Reader) begin(h header) {
 	r.continuing = h.Run != "" && h.Run == r.last.Run && h.Part == r.last.Part+1
-	r.last = h
+	r.last, r.fresh = h, !r.continuing
 }
 
 func (r *Reader) readLine(text []byte) error {
@@ -139,6 +140,7 @@ func (r *Reader) readLine(text []byte) error {
 	if line.Value != nil {
 		line.Value = mapScalars(line.Value, restoreScalar)
 	}
+	line.Fresh, r.fresh = r.fresh, false
 	r.Visit(&line.Record)
 	return nil
 }

@@ -36,6 +36,9 @@ type Record struct {
 	Restated bool `json:"restated,omitempty"`
 	// Dropped is set on the warning that marks a gap: so many events are missing before it.
 	Dropped uint64 `json:"dropped,omitempty"`
+	// Fresh is set by a Reader on a record that does not follow from the one
+	// before it, such as the first of another run.
+	Fresh bool `json:"-"`
 }
 
 // Gap returns the warning that events were dropped, dated as the event after.
@@ -70,6 +73,9 @@ func StateOf(snapshot journal.Snapshot, date time.Time) State {
 
 // Apply takes in the next record.
 func (s *State) Apply(r *Record) {
+	if r.Fresh {
+		*s = State{}
+	}
 	switch {
 	case r.Dropped > 0:
 		// Their ends may be among what is missing. Those still live are restated next.
@@ -79,9 +85,21 @@ func (s *State) Apply(r *Record) {
 			s.Inputs = map[string]journal.Event{}
 		}
 		s.Inputs[r.Name] = r.Event
+	case r.Kind == journal.KindGoal:
+		s.State.Apply(WithGoalFields(r.Event, s.Goals))
 	default:
 		s.State.Apply(r.Event)
 	}
+}
+
+// WithGoalFields gives a goal's event the fields that the goal was sent with, if earlier holds them.
+func WithGoalFields(e journal.Event, earlier []journal.Event) journal.Event {
+	for _, goal := range earlier {
+		if goal.Goal == e.Goal && e.Status != journal.GoalSent {
+			e.Value = goal.Value
+		}
+	}
+	return e
 }
 
 // Restate returns records that add up to the state: the tree, then the rest, oldest first.

@@ -14,7 +14,7 @@ import (
 
 // The limits of a value and of a text in a record.
 const (
-	mostItems      = 32  // in one list or map
+	mostItems      = 40  // in one list or map
 	mostParts      = 256 // in all
 	mostDepth      = 12
 	longestInValue = 256 // bytes
@@ -110,6 +110,9 @@ func fieldsOf(v reflect.Value) map[string]reflect.Value {
 	}
 	return fields
 }
+
+// AbridgeText cuts a name or a reason to a length that suits a record.
+func AbridgeText(text string) string { return shorten(text, longestText) }
 
 func shorten(text string, limit int) string {
 	if len(text) <= limit {

@@ -20,15 +20,15 @@ type Filter struct {
 }
 
 // Notable reports whether a person cares about the event.
-func (f *Filter) Notable(e *journal.Event) bool {
-	notable := true
+func (f *Filter) Notable(r *recording.Record) bool {
+	e, notable := &r.Event, true
 	switch e.Kind {
 	case journal.KindTree:
 		f.nodes, f.answered = e.Tree.Nodes, make([]bool, len(e.Tree.Nodes))
 	case journal.KindNode:
 		notable = f.notableChange(e)
 	case journal.KindGoal:
-		notable = e.Status != journal.GoalAccepted
+		notable = e.Status != journal.GoalAccepted || r.Restated
 	case journal.KindInput, journal.KindNotice:
 		notable = false // a condition's reason already gives the input's value
 	}
@@ -91,8 +91,11 @@ func (p *Printer) Observe(event journal.Event) { p.Add(&recording.Record{Event: 
 
 // Add is Observe for a record.
 func (p *Printer) Add(r *recording.Record) {
-	if !p.filter.Notable(&r.Event) && !p.options.All || !p.options.Window.Contains(r.Date) {
+	if !p.filter.Notable(r) && !p.options.All || !p.options.Window.Contains(r.Date) {
 		return
+	}
+	if r.Fresh && p.lines > 0 {
+		fmt.Fprintln(p.out)
 	}
 	p.lines++
 	text := r.String()

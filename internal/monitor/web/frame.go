@@ -44,10 +44,11 @@ type row struct {
 	At      int64  `json:"at,omitempty"`
 }
 
-func rowOf(e *journal.Event) row {
+func rowOf(e journal.Event) row {
 	if e.Kind == "" {
 		return row{}
 	}
+	e.Name, e.Reason = recording.AbridgeText(e.Name), recording.AbridgeText(e.Reason)
 	r := row{
 		Time: e.Time.Seconds(), Date: e.Date.Format(timeline.DateLayout), Kind: e.Kind, Level: e.Level,
 		Name: e.Name, Status: e.Status, Reason: e.Reason, Leaf: e.Leaf, Node: e.Node, Text: e.String(),

@@ -73,7 +73,7 @@ func (l *Live) Add(r *recording.Record) {
 	} else if r.Kind == journal.KindNode && len(l.browsers) > 0 {
 		l.changed[r.Node] = struct{}{}
 	}
-	if l.filter.Notable(&r.Event) && !r.Restated {
+	if l.filter.Notable(r) && !r.Restated {
 		if len(l.story) == 2*timelineLength {
 			l.story = slices.Delete(l.story, 0, timelineLength)
 		}
@@ -112,7 +112,7 @@ func (l *Live) flush() {
 		f := l.scene.frame()
 		for _, node := range slices.Sorted(maps.Keys(l.changed)) {
 			if node >= 0 && node < len(l.scene.Nodes) {
-				f.Nodes = append(f.Nodes, rowOf(&l.scene.Nodes[node]))
+				f.Nodes = append(f.Nodes, rowOf(l.scene.Nodes[node]))
 			}
 		}
 		f.Timeline = l.lastRows(l.untold)
@@ -134,7 +134,7 @@ func (l *Live) wholeMessage() []byte {
 func (l *Live) lastRows(count int) []row {
 	var rows []row
 	for _, told := range l.story[len(l.story)-min(count, timelineLength, len(l.story)):] {
-		r := rowOf(&told.Event)
+		r := rowOf(told.Event)
 		r.TreeKey = treeKey(told.tree)
 		rows = append(rows, r)
 	}

@@ -16,8 +16,8 @@ import (
 const (
 	// Events closer than sameMoment came from one tick, and the scrubber does not stop between them.
 	sameMoment = 500 * time.Microsecond
-	// betweenRuns is the room on the scrubber between one run and the next.
-	betweenRuns = time.Second
+	// afterBreak is the room on the scrubber between two runs, or two days of a window.
+	afterBreak = time.Second
 	// checkpointSpacing bounds the records that a seek goes through.
 	checkpointSpacing = 16384
 	markSlots         = 400
@@ -35,7 +35,7 @@ type Replay struct {
 	skipped     bool // the last record was outside the window
 
 	elapsed, lastTime time.Duration
-	started           bool
+	timed             bool // lastTime is of this run
 }
 
 // step is a record with its place on the scrubber, in milliseconds.
@@ -59,40 +59,35 @@ func (p *Replay) Empty() bool { return len(p.steps) == 0 }
 
 // Add takes the next record.
 func (p *Replay) Add(r *recording.Record) {
-	notable := p.filter.Notable(&r.Event)
+	notable := p.filter.Notable(r)
 	if !p.window.Contains(r.Date) {
 		p.scene.apply(r)
 		p.skipped = true
 		return
 	}
-	// A new run's clock starts again, and its predecessor's goals and inputs are not its own.
-	newRun := !r.Restated && r.Time < p.lastTime
-	if newRun {
-		p.scene.Goals, p.scene.goals, p.scene.Inputs = nil, nil, nil
-	}
-	if newRun || p.skipped || len(p.steps)%checkpointSpacing == 0 {
-		p.checkpoints, p.skipped = append(p.checkpoints, checkpoint{len(p.steps), p.scene.clone()}), false
+	if p.skipped || len(p.steps)%checkpointSpacing == 0 {
+		p.checkpoints = append(p.checkpoints, checkpoint{len(p.steps), p.scene.clone()})
 	}
 	p.scene.apply(r)
 	if notable {
 		p.story = append(p.story, len(p.steps))
 	}
 	p.steps = append(p.steps, step{Record: new(*r), at: p.place(r), tree: p.scene.Tree.Tree})
+	p.skipped = false
 }
 
 // place moves along the scrubber, which follows the executor's clock because the wall clock can jump.
 func (p *Replay) place(r *recording.Record) int64 {
-	passed := r.Time - p.lastTime
+	var passed time.Duration
 	switch {
-	case r.Restated:
-		passed = 0
-	case !p.started:
-		p.started, passed = true, 0
-	case passed < 0:
-		passed = betweenRuns
+	case p.Empty():
+	case r.Fresh || p.skipped:
+		passed, p.timed = afterBreak, false
+	case p.timed && !r.Restated:
+		passed = max(r.Time-p.lastTime, 0)
 	}
 	if !r.Restated {
-		p.lastTime = r.Time
+		p.lastTime, p.timed = r.Time, true
 	}
 	p.elapsed += passed
 	if passed < sameMoment && !p.Empty() {
@@ -124,8 +119,9 @@ func (p *Replay) Routes() *http.ServeMux {
 	return routes
 }
 
-// outline is the scrubber's length, and marks where something turned or went wrong.
+// outline is the scrubber's length, the place of the first tick, and marks where something happened.
 type outline struct {
+	Start  int64 `json:"start"`
 	Length int64 `json:"length"`
 	Marks  []row `json:"marks,omitempty"`
 }
@@ -135,6 +131,9 @@ func (p *Replay) outline() outline {
 		return outline{}
 	}
 	o := outline{Length: p.steps[len(p.steps)-1].at}
+	if first := slices.IndexFunc(p.steps, func(s step) bool { return s.Kind == journal.KindNode }); first >= 0 {
+		o.Start = p.steps[first].at
+	}
 	slots := map[int64]step{}
 	for _, i := range p.story {
 		s := p.steps[i]
@@ -162,7 +161,7 @@ func urgency(s step) int {
 }
 
 func (s step) row() row {
-	r := rowOf(&s.Event)
+	r := rowOf(s.Event)
 	r.At, r.TreeKey = s.at, treeKey(s.tree)
 	return r
 }
@@ -186,11 +185,12 @@ func (p *Replay) moment(at int64) moment {
 	s := p.sceneBefore(end)
 	m.Frame = s.wholeFrame()
 	for _, name := range slices.Sorted(maps.Keys(s.Inputs)) {
-		m.Values.Inputs = append(m.Values.Inputs, rowOf(new(s.Inputs[name])))
+		m.Values.Inputs = append(m.Values.Inputs, rowOf(s.Inputs[name]))
 	}
 
+	// A restated record has an old date, so the clock comes from the last that is not.
 	latest := end - 1
-	for latest > 0 && p.steps[latest].Restated && p.steps[latest].at > 0 {
+	for latest > 0 && p.steps[latest].Restated {
 		latest--
 	}
 	since := time.Duration(at-p.steps[latest].at) * time.Millisecond

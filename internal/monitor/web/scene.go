@@ -20,22 +20,20 @@ type scene struct {
 
 func (s *scene) apply(r *recording.Record) {
 	s.Apply(r)
-	switch {
-	case r.Dropped > 0:
+	if r.Fresh || r.Dropped > 0 {
 		s.goals = nil
-	case r.Kind == journal.KindGoal:
+	}
+	if r.Kind == journal.KindGoal {
 		s.applyGoal(r.Event)
 	}
 }
 
 func (s *scene) applyGoal(e journal.Event) {
 	e.Value = recording.Abridge(e.Value)
+	e = recording.WithGoalFields(e, s.goals)
 	if i := slices.IndexFunc(s.goals, sameGoal(e)); i < 0 {
 		s.goals = append(s.goals, e)
 	} else {
-		if e.Status != journal.GoalSent {
-			e.Value = s.goals[i].Value
-		}
 		s.goals[i] = e
 	}
 	if len(s.goals) > len(s.Goals)+endedGoals {
@@ -54,14 +52,14 @@ func treeKey(tree *journal.Tree) string {
 	if tree == nil {
 		return ""
 	}
-	return fmt.Sprintf("%s %.16s %d", tree.ID, tree.Hash, len(tree.Nodes))
+	return fmt.Sprintf("%s %s %.16s %d", tree.File, tree.ID, tree.Hash, len(tree.Nodes))
 }
 
 // frame returns the small parts of the scene, which every frame holds.
 func (s *scene) frame() frame {
-	f := frame{TreeKey: treeKey(s.Tree.Tree), Phase: rowOf(&s.Phase)}
-	for i := range s.goals {
-		f.Goals = append(f.Goals, rowOf(&s.goals[i]))
+	f := frame{TreeKey: treeKey(s.Tree.Tree), Phase: rowOf(s.Phase)}
+	for _, goal := range s.goals {
+		f.Goals = append(f.Goals, rowOf(goal))
 	}
 	return f
 }
@@ -72,7 +70,7 @@ func (s *scene) wholeFrame() frame {
 	f.Whole, f.Tree = true, s.Tree.Tree
 	for i := range s.Nodes {
 		if s.Nodes[i].Kind != "" {
-			f.Nodes = append(f.Nodes, rowOf(&s.Nodes[i]))
+			f.Nodes = append(f.Nodes, rowOf(s.Nodes[i]))
 		}
 	}
 	return f

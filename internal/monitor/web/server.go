@@ -62,12 +62,20 @@ func Serve(address string, routes http.Handler) (*Server, error) {
 		WriteTimeout:      clientTimeout,
 		IdleTimeout:       clientTimeout,
 		MaxHeaderBytes:    64 << 10,
+		ConnState:         limitBacklog,
 	}}
 	go func() {
 		defer close(s.done)
 		_ = s.http.Serve(listener) // it retries what can be retried, and otherwise ends with Close
 	}()
 	return s, nil
+}
+
+// limitBacklog keeps the kernel from queueing minutes of frames for a slow link, which would be shown as live.
+func limitBacklog(connection net.Conn, state http.ConnState) {
+	if state == http.StateNew {
+		_ = connection.(*net.TCPConn).SetWriteBuffer(64 << 10) // fails only if it is closed already
+	}
 }
 
 // URL is where a browser on this machine finds the page.

@@ -99,7 +99,7 @@ func TestReplaySeeksAcrossCheckpointsWindowsAndRuns(t *testing.T) {
 		t.Errorf("the start is %s, between %d and %d", m.Date, m.Previous, m.Next)
 	}
 
-	add(monitortest.At(2, monitortest.Load(monitortest.Flat(3)))...)
+	replay.Add(&recording.Record{Fresh: true, Event: monitortest.At(2, monitortest.Load(monitortest.Flat(3)))[0]})
 	o := replay.outline()
 	if m := replay.moment(o.Length); len(m.Frame.Tree.Nodes) != 3 || len(m.Frame.Goals) != 0 || len(o.Marks) > markSlots {
 		t.Errorf("the next run has %d goals, and the scrubber %d marks", len(m.Frame.Goals), len(o.Marks))

@@ -31,12 +31,8 @@ export function fill(parent, ...children) {
   while (parent.childNodes.length > wanted.length) parent.lastChild.remove();
 }
 
-export function duration(seconds) {
-  if (seconds < 0.001) return `${Math.max(seconds * 1e6, 0).toFixed(0)} µs`;
-  if (seconds < 1) return `${(seconds * 1000).toFixed(0)} ms`;
-  if (seconds < 60) return `${seconds.toFixed(1)} s`;
-  if (seconds < 3600) return `${Math.floor(seconds / 60)} min ${Math.floor(seconds % 60)} s`;
-  return `${Math.floor(seconds / 3600)} h ${Math.floor((seconds % 3600) / 60)} min`;
+export function age(seconds) {
+  if (seconds < 60) return `${Math.max(seconds, 0).toFixed(1)} s`;
+  if (seconds < 3600) return `${Math.floor(seconds / 60)} min`;
+  return `${(seconds / 3600).toFixed(1)} h`;
 }
-
-export const ago = (seconds) => `${seconds < 1 ? Math.max(seconds, 0).toFixed(1) + ' s' : duration(seconds)} ago`;

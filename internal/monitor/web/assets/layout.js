@@ -5,6 +5,7 @@
 
 export const GAP_X = 36;
 const GAP_Y = 10;
+const GAP_AFTER_FAMILY = 8;
 const GAP_IN_STACK = 5;
 const WRAP_FROM = 24; // siblings
 const WRAPPED_ASPECT = 1.7;
@@ -71,6 +72,7 @@ function measure(branch) {
     }
     branch.height = Math.max(branch.height, branch.stackTop + branch.stackHeight, y - GAP_Y);
   }
+  if (children.every((child) => child.children.length === 0)) branch.height += GAP_AFTER_FAMILY;
 }
 
 const columnHeight = (column) => column.reduce((sum, branch) => sum + branch.height + GAP_Y, -GAP_Y);

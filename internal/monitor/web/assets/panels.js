@@ -1,6 +1,6 @@
 // The header, and the panels beside and below the tree.
 
-import { ago, button, byId, duration, el, fill } from './dom.js';
+import { age, button, byId, el, fill } from './dom.js';
 import { badge, icon, legend, lookOf, urgencyOf } from './status.js';
 
 const MOST_ROWS = 500;
@@ -30,13 +30,15 @@ export function showPanels(model, show) {
   byId('problems-panel').hidden = problems.length === 0;
   showList('problems', problems, (p) => el('div', `why ${urgencyOf(p).tone}`, `${p.level}: ${p.name}: ${p.reason}`));
   showList('goals', model.goals.toReversed(), (goal) => [
-    line(el('span', '', goal.leaf || goal.name), badge(lookOf(goal), goal.status)),
-    line(note([goal.name, goal.value].filter(Boolean).join('  ')), note(ago(time - goal.time))),
+    el('div', 'aged',
+      line(el('span', '', goal.leaf || goal.name), badge(lookOf(goal), goal.status)), el('span', 'note', age(time - goal.time))),
+    note([goal.name, goal.value].filter(Boolean).join('  ')),
     note(goal.reason),
   ]);
   showList('inputs', inputs, (input) => [
-    line(el('span', '', `${input.name} `, el('span', 'note', input.kind ? ago(time - input.time) : '')),
-      input.status === 'unknown' ? badge(lookOf(input), 'unknown') : value(input)),
+    el('div', 'aged',
+      line(el('span', '', input.name), input.status === 'unknown' ? badge(lookOf(input), 'unknown') : value(input)),
+      el('span', 'note', input.kind && age(time - input.time))),
     note(input.reason),
   ]);
   showList('blackboard', blackboard, (entry) => line(el('span', '', entry.name), value(entry)));
@@ -63,7 +65,7 @@ function showHeader({ tree, nodes, phase, values: { ticks } }) {
     tree && baseName(tree.file),
     tree && `${nodes.length} nodes`,
     ticks && `${ticks.rate} Hz`,
-    ticks && `${duration(ticks.meanSeconds)} a tick`,
+    ticks && `${Math.ceil(ticks.meanSeconds * 1e6)} µs a tick`,
     ticks?.dropped && `${ticks.dropped} ticks dropped`,
   ].filter(Boolean).join('  ·  '));
 }
@@ -89,7 +91,7 @@ function inspector(model, link) {
     el('div', '',
       line(el('h3', '', node.name), badge(look)),
       note([node.type !== node.name && node.type, node.kind, `${baseName(node.file)}:${node.line}`].filter(Boolean).join(' · '))),
-    change && el('div', `why ${look.tone}`, el('p', '', change.text), note(`${change.date} · ${ago(model.values.time - change.time)}`)),
+    change && el('div', `why ${look.tone}`, el('p', '', change.text), note(`${change.date} · ${age(model.values.time - change.time)} ago`)),
     companions.length > 0 && el('div', '', el('h2', '', 'In the same tick'),
       ...failuresFirst.slice(0, MOST_COMPANIONS).map((other) => link(other, other.change.text, 'link item'))),
     ports.length > 0 && el('div', '', ...ports.map(([key, text]) => line(el('span', 'muted', key), el('span', 'value', text)))),

@@ -10,7 +10,7 @@ const fetchJSON = async (url) => (await fetch(url)).json();
 
 // startReplay calls onMoment(moment, at) and onConnection, and returns seek(at), which resolves once it is shown.
 export async function startReplay(model, { onMoment, onConnection }) {
-  const { length, marks = [] } = await fetchJSON('outline');
+  const { start, length, marks = [] } = await fetchJSON('outline');
   const slider = byId('position');
   let wanted = 0;
   let moment = null;
@@ -62,7 +62,7 @@ export async function startReplay(model, { onMoment, onConnection }) {
   slider.max = length;
   fill(byId('marks'), ...marks.map((event) => drawMark(event, length)));
   byId('scrubber').hidden = false;
-  await seek(0);
+  await seek(start);
   return stopAt;
 }
 
