@@ -103,8 +103,7 @@ func (l *link) openSender(types *ros.ActionType) error {
 	}
 	l.sender = &sender{types: types, sendGoal: sendGoal, getResult: getResult}
 	// Greet again, so that the server has found these two clients before a goal leaves.
-	l.greeted = false
-	l.greeting.drop()
+	l.greetAgain()
 	return nil
 }
 

@@ -115,7 +115,7 @@ func TestFirstGoalWaitsUntilTheServerHasFoundTheClient(t *testing.T) {
 	server := w.serve("/spin")
 	w.fault = func(loopback.Packet) (time.Duration, bool) { return 0, w.loop.Now() < time.Second }
 	send(w.client("spin", ""), Request{})
-	w.run(3 * time.Second)
+	w.run(5 * time.Second)
 	w.wantGoals(server, "executing")
 	w.want("goals sent", w.requests(sendGoalSuffix), 1)
 }

@@ -179,7 +179,9 @@ func (a *attempt) resendIfCaught() bool {
 func (a *attempt) resendIfStuck() {
 	l := a.link
 	notStarted := l.heardStatus && a.status < statusExecuting
-	if !a.mayBeCaught() || a.goal.next != nil || !notStarted && !l.sender.talkative || !l.tracker.due(a.acceptedAt+stuckAfter) {
+	// Where the acceptance was slow to come, so are status and feedback.
+	deadline := a.acceptedAt + stuckAfter + 2*(a.acceptedAt-a.sentAt)
+	if !a.mayBeCaught() || a.goal.next != nil || !notStarted && !l.sender.talkative || !l.tracker.due(deadline) {
 		return
 	}
 	a.emit(journal.GoalAccepted, journal.Warning,

@@ -9,8 +9,7 @@ import (
 	"github.com/bt-executor/bt_executor/pkg/ros"
 )
 
-// statusLag is how long news on one endpoint may trail news on another. On DDS
-// a latched status was seen at most 75 ms after the server's first reply.
+// statusLag is how long news on one endpoint may trail news on another, on a healthy network.
 const statusLag = 250 * time.Millisecond
 
 var greetingPace = pace{first: 50 * time.Millisecond, longest: 800 * time.Millisecond}
@@ -32,10 +31,11 @@ type link struct {
 
 	// The greeting is a cancel for an id that was never sent. Its answer shows that
 	// the server has discovered this node, and so has sent its status if it has one.
-	greeting    question
-	greeted     bool
-	greetedAt   time.Duration
-	heardStatus bool
+	greeting      question
+	greetingSince time.Duration
+	greeted       bool
+	greetedAt     time.Duration
+	heardStatus   bool
 
 	// suspect is set once a goal was given up without word of its end. The status
 	// topic is then watched for good, in case the goal turns up.
@@ -112,6 +112,11 @@ func (l *link) review() {
 	}
 }
 
+func (l *link) greetAgain() {
+	l.greeted, l.greetingSince = false, l.tracker.loop.Now()
+	l.greeting.drop()
+}
+
 func (l *link) greet() {
 	t := l.tracker
 	id := t.ids.next(groupTag{})
@@ -134,8 +139,8 @@ func (l *link) lookForServers() {
 	if !came && !went {
 		return
 	}
-	l.changedAt, l.greeted = t.loop.Now(), false
-	l.greeting.drop()
+	l.changedAt = t.loop.Now()
+	l.greetAgain()
 	if len(before) > 0 {
 		l.heardStatus = false
 	}
@@ -149,6 +154,7 @@ func (l *link) lookForServers() {
 func (l *link) receiveGreeting(ros.Message, time.Duration) {
 	l.greeted, l.greetedAt = true, l.tracker.loop.Now()
 	l.greeting.drop()
+	l.tracker.sweep.noteGreeting(l.greetedAt - l.greetingSince)
 	for _, a := range l.tracker.attempts {
 		if a.link == l {
 			a.result.restart()
@@ -160,7 +166,7 @@ func (l *link) receiveGreeting(ros.Message, time.Duration) {
 // statusKnown reports whether the server's live goals have been seen. A server
 // that has never had a goal publishes no status, so silence has to be waited out.
 func (l *link) statusKnown() bool {
-	return l.heardStatus || l.greeted && l.tracker.due(l.greetedAt+statusLag)
+	return l.heardStatus || l.greeted && l.tracker.due(l.greetedAt+l.tracker.sweep.statusLag())
 }
 
 // fault says why a goal sent now might not arrive, or is empty.

@@ -8,6 +8,7 @@ import (
 	"os/exec"
 	"slices"
 	"strings"
+	"syscall"
 	"testing"
 	"time"
 
@@ -79,7 +80,7 @@ func (w *ddsWorld) start(name string) {
 
 // spawn starts a process, and returns what kills it as kill -9 does.
 func (w *ddsWorld) spawn(cmd *exec.Cmd) (kill func()) {
-	cmd.Stderr = os.Stderr
+	cmd.Stderr, cmd.SysProcAttr = os.Stderr, &syscall.SysProcAttr{Pdeathsig: syscall.SIGKILL}
 	lines := bufio.NewScanner(must(cmd.StdoutPipe()))
 	if err := cmd.Start(); err != nil {
 		w.Fatal(err)

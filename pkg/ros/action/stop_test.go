@@ -267,6 +267,44 @@ func TestSweepWaitsForAStatusThatTrailsTheServersAnswer(t *testing.T) {
 	w.wantGoals(drive, "executing")
 }
 
+func TestSweepWaitsLongerOnASlowNetwork(t *testing.T) {
+	w, server, client := spinWorld(t)
+	w.running(client)
+	w.crash()
+	w.fault = func(p loopback.Packet) (time.Duration, bool) {
+		if p.Kind == loopback.Publication {
+			return 3 * time.Second, false
+		}
+		return 600 * ms, false
+	}
+	server.onGoal = func(g *ServerGoal) {
+		w.wantGoals(server, "cancelled undecided")
+		g.Accept()
+	}
+	w.start("/executor")
+	send(w.client("spin", "base"), Request{})
+	w.run(time.Minute)
+	w.wantGoals(server, "cancelled executing")
+}
+
+// slowDiscovery is a transport that owns up to finding its peers late.
+type slowDiscovery struct{ *loopback.Node }
+
+func (slowDiscovery) DiscoveryTime() time.Duration { return time.Second }
+
+func TestFirstGoalWaitsForALullInDiscovery(t *testing.T) {
+	w := newWorld(t)
+	w.tracker.transport = slowDiscovery{w.node}
+	server := w.serve("/spin")
+	send(w.client("spin", ""), Request{})
+	w.run(250 * ms)
+	w.serve("/drive")
+	w.run(300 * ms)
+	w.wantGoals(server, "")
+	w.run(100 * ms)
+	w.wantGoals(server, "executing")
+}
+
 func TestLeftoverThatWillNotStopHoldsOnlyItsGroupForGood(t *testing.T) {
 	w, spin, client := spinWorld(t)
 	drive, arm := w.serve("/drive"), w.serve("/arm")
@@ -288,7 +326,7 @@ func TestSweepDelaysTheFirstGoalOnlyAsNeeded(t *testing.T) {
 		sent  time.Duration
 	}{
 		"every status is heard":   {func(*world) {}, 2 * ms},
-		"a server has no status":  {func(w *world) { w.lose(loopback.Publication, statusSuffix) }, 2*ms + statusLag},
+		"a server has no status":  {func(w *world) { w.lose(loopback.Publication, statusSuffix) }, 2*ms + statusLag + 4*ms},
 		"another server is stuck": {func(w *world) { w.serve("/dead").node.Kill(time.Hour) }, sweepPatience},
 	} {
 		t.Run(name, func(t *testing.T) {

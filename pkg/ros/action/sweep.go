@@ -11,12 +11,18 @@ const (
 	// sweepDuration is how long actions that no client uses are watched.
 	sweepDuration = time.Minute
 	// sweepPatience is how long a server that says nothing may delay the first goal.
-	sweepPatience = 2 * time.Second
-	// DDS finds the servers that are already running one by one. During the first
-	// discoveryDuration, each one found keeps the first goal back for discoveryLull.
-	discoveryDuration = 5 * time.Second
-	discoveryLull     = 300 * time.Millisecond
+	// Fast DDS resends what a new peer has missed every 3 s, and may need two rounds.
+	sweepPatience = 7 * time.Second
+	// longestStatusLag covers one such round.
+	longestStatusLag = 3500 * time.Millisecond
+	// eagerScans is how long the graph is scanned often.
+	eagerScans = 5 * time.Second
 )
+
+// discoverer is a transport that finds its peers one by one, as DDS does.
+type discoverer interface {
+	DiscoveryTime() time.Duration
+}
 
 // sweep finds the goals that an earlier run of this node left behind, by
 // watching the status topic of every action in the graph for a while.
@@ -24,6 +30,8 @@ type sweep struct {
 	tracker              *Tracker
 	startedAt            time.Duration
 	nextScan, lullEndsAt time.Duration
+	// slowness is the longest that a server has taken to answer its greeting.
+	slowness time.Duration
 	// cleared is set once goals no longer wait for the sweep, and finished when it ends.
 	cleared, finished bool
 }
@@ -41,7 +49,7 @@ func (s *sweep) review() {
 	}
 	s.scan()
 	period := 5 * quickPoll
-	if s.age() >= discoveryDuration {
+	if s.age() >= eagerScans {
 		period = 4 * slowPoll
 	}
 	s.nextScan = t.loop.Now().Truncate(period) + period
@@ -57,10 +65,34 @@ func (s *sweep) scan() {
 	}
 }
 
-func (s *sweep) noteServer() {
-	if age := s.age(); age > 0 && age < discoveryDuration {
-		s.lullEndsAt = s.tracker.loop.Now() + discoveryLull
+// lull keeps the first goal back for a share of the transport's discovery time,
+// since more servers may be about to be found.
+func (s *sweep) lull(share float64) {
+	if d, ok := s.tracker.transport.(discoverer); ok {
+		s.lullEndsAt = max(s.lullEndsAt, s.tracker.loop.Now()+time.Duration(share*float64(d.DiscoveryTime())))
 	}
+}
+
+func (s *sweep) noteServer() { s.lull(0.3) }
+
+// noteLeftover takes in that there was a crash, and so that more leftovers are likely.
+func (s *sweep) noteLeftover() { s.lull(1) }
+
+func (s *sweep) noteGreeting(took time.Duration) {
+	s.slowness = max(s.slowness, min(took, longestStatusLag))
+	if took > 2*statusLag {
+		s.lull(1)
+	}
+}
+
+// statusLag is how long after its greeting a server's status may still come. Just
+// after a peer was killed, Fast DDS can take seconds over either, so a slow
+// greeting anywhere makes the first goal wait longer for silent servers.
+func (s *sweep) statusLag() time.Duration {
+	if s.cleared {
+		return statusLag
+	}
+	return min(statusLag+2*s.slowness, longestStatusLag)
 }
 
 // clear reports whether the goals of every server in sight have been seen. Once
@@ -88,6 +120,7 @@ func (l *link) adopt(id goalID) {
 	a := &attempt{link: l, id: id, phase: accepted, status: statusAccepted, acceptedAt: t.loop.Now(), leftover: !t.ids.fromThisRun(id)}
 	t.attempts = append(t.attempts, a)
 	if a.leftover {
+		t.sweep.noteLeftover()
 		a.cancel("an earlier run of this node left it running", journal.Warning)
 	} else {
 		a.cancel(turnedUp, journal.Warning)
