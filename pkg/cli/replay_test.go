@@ -21,7 +21,7 @@ func TestReplayReadsTheFirstFormat(t *testing.T) {
 		t.Errorf("got\n%swant\n%s%v", got, want, err)
 	}
 	expectRun(t, "replay "+secondFile, 0, "(earlier) loaded tree Patrol", lowBattery, "GoHome is running")
-	expectRun(t, "replay --all "+secondFile, 0, "input battery_level is 0.18", "Fit to patrol failed  [node 3, patrol.xml:13]")
+	expectRun(t, "replay --all "+secondFile, 0, "Fit to patrol failed  [node 3, patrol.xml:13]", "input battery_level is 0.18")
 }
 
 func TestReplayNarrowsToATime(t *testing.T) {
