@@ -380,6 +380,7 @@ conditions:
   WouldAPlannerRecoveryHelp:
     ports: &error_code
       error_code: {type: int, optional: true}
+      error_codes_to_check: *ignored
     when: (error_code ?? 0) in [200, 207, 208, 300, 307, 308]
   WouldAControllerRecoveryHelp:
     ports: *error_code

@@ -2,6 +2,7 @@ package rosleaves
 
 import (
 	"fmt"
+	"math"
 	"strings"
 	"testing"
 	"time"
@@ -72,7 +73,7 @@ func TestEveryFailureHasAReason(t *testing.T) {
 		w.wait(0)
 		w.want(bt.Failure)
 		w.wantReason(want)
-		wantText(t, fmt.Sprint(w.key("why")), "/mow", want)
+		wantText(t, fmt.Sprint(w.key("why")), "mow: ", want)
 		if w.key("area") != 3.0 {
 			t.Errorf("area is %v", w.key("area"))
 		}
@@ -97,10 +98,10 @@ func TestEveryFailureHasAReason(t *testing.T) {
 }
 
 func TestOnHaltRunsOnceOnEveryKindOfHalt(t *testing.T) {
-	const tree = `<ReactiveSequence><ScriptCondition code="go"/><Script code="x := 1 + step"/><Mow/></ReactiveSequence>`
+	const tree = `<ReactiveSequence><ScriptCondition code="go"/><Script code="x := broken ? typo : 1"/><Mow/></ReactiveSequence>`
 	for name, halt := range map[string]func(*world){
 		"guard":    func(w *world) { must(w, w.mission.Tree.Set("go", bt.Bool(false))) },
-		"error":    func(w *world) { must(w, w.mission.Tree.Set("step", bt.Object([]any{}))) },
+		"error":    func(w *world) { must(w, w.mission.Tree.Set("broken", bt.Bool(true))) },
 		"pause":    func(w *world) { w.pause(); w.halt() },
 		"swap":     func(w *world) { w.run(`<AlwaysSuccess/>`) },
 		"shutdown": func(w *world) { w.unload(); wantBusy(w, true) },
@@ -108,7 +109,7 @@ func TestOnHaltRunsOnceOnEveryKindOfHalt(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			w := newWorld(t, mowing)
 			s, calls, said := w.server("mow", mowType), w.serve("blade/power", setBoolType, ros.Message{"success": true}), w.listen("speech", stringType)
-			w.run(tree, "go", true, "step", 1)
+			w.run(tree, "go", true, "broken", false)
 			s.goal(1)
 			halt(w)
 			w.wait(time.Second)
@@ -274,6 +275,7 @@ actions:
       stripes: stripes
       corner: corner
       corner.z: 0.5
+      height: nan
       outline: outline
       patches: [patch, {name: '"b"', passes: 3}]
       limit: limit
@@ -282,6 +284,9 @@ actions:
 	s := w.server("mow", mowType)
 	w.run(`<Mow pace="FAST" corner="shed" outline="shed | 1;2;0" limit="1500ms" stripes="1;2.5" patch='json:{"name": "a"}'/>`)
 	goal := s.goal(1).Goal
+	if !math.IsNaN(goal["height"].(float64)) {
+		t.Errorf("height is %v", goal["height"])
+	}
 	for path, want := range map[string]any{
 		"pace": int64(2), "lawn": "front", "blades[1]": int16(20), "blades[2]": int16(0), "stripes[1]": 2.5,
 		"corner.x": 3.0, "corner.z": 0.5, "outline[0].position.y": 4.0, "outline[1].position.y": 2.0, "outline[1].orientation.w": 1.0,
@@ -351,5 +356,18 @@ func TestDockingKeepsTheInterfacesDefaults(t *testing.T) {
 		w.run(body)
 		wantField(t, s.goal(1).Goal, "use_dock_id", byID)
 		wantField(t, s.goal(1).Goal, "navigate_to_staging_pose", true)
+	}
+}
+
+func TestAGoalIsNeverMadeFromHalfItsValues(t *testing.T) {
+	for _, pose := range []string{"pose(1, 2, heading)", "find(patrol, #.pose.position.x > 9)"} {
+		w := newWorld(t, routes, `actions: {ReturnToBase: {ports: {heading: {type: float, optional: true}}, goal: {pose: "known(waypoint) ? `+pose+` : nil"}}}`)
+		s := w.server("navigate_to_pose", navigateType)
+		w.runOnce(`<ReturnToBase waypoint="{to}"/>`, "to", "a")
+		w.want(bt.Failure)
+		w.wantReason("has no value")
+		if w.wait(time.Second); len(s.goals) > 0 {
+			t.Errorf("sent %v", s.goals[0].Goal)
+		}
 	}
 }

@@ -107,6 +107,9 @@ func (r *portReading) load(env *formula.Env) (changed bool, _ error) {
 		plain = formula.Unknown{Reason: err.Error(), Unset: unset}
 	case err != nil:
 		return false, err
+	case value == bt.Text("") && r.optional && r.Type != bt.TypeText:
+		// Editors write a port that was left blank as port="".
+		plain = formula.Unknown{Reason: "port " + r.Name + " is empty", Unset: true}
 	default:
 		var problem error
 		if plain, problem = r.kind.convert(value.Any()); problem != nil {

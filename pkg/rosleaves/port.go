@@ -152,6 +152,9 @@ func scalarPort(tree bt.Type, kind formula.Kind) *portType {
 
 func customPort(name string, formulaType func() (formula.Type, error), convert func(any) (any, error)) *portType {
 	return &portType{formulaType: formulaType, convert: convert, tree: bt.CustomType(name, func(text string) (bt.Value, error) {
+		if text == "" {
+			return bt.Text(""), nil // which an optional port takes for no value
+		}
 		value, err := convert(text)
 		return bt.ValueOf(value), err
 	})}

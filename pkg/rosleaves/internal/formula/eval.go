@@ -17,7 +17,8 @@ import (
 // Unknown is the value of what cannot be told.
 type Unknown struct {
 	Reason string
-	// Unset means that nobody gave a value, as opposed to a value that is bad or missing.
+	// Unset means that nobody gave a value, as opposed to a value that is bad or
+	// missing. Only ??, ?: and let pass it on: what is computed from it is missing.
 	Unset bool
 }
 
@@ -56,12 +57,11 @@ func (f *Formula) Eval(env *Env) any { return f.root.eval(env) }
 
 // Test evaluates a formula that is true or false. If it is neither, unknown says why.
 func (f *Formula) Test(env *Env) (holds bool, unknown *Unknown) {
-	switch value := truth(f.root, env).(type) {
-	case Unknown:
-		return false, &value
-	default:
-		return value == true, nil
+	value := truth(f.root, env)
+	if unknown, ok := value.(Unknown); ok {
+		return false, new(unknown)
 	}
+	return value == true, nil
 }
 
 // term is a part of an expression.
@@ -77,11 +77,21 @@ func isUnknown(value any) bool {
 	return unknown
 }
 
+// missing is the result of computing with an Unknown.
+func missing(operand any) any {
+	if unknown := operand.(Unknown); unknown.Unset {
+		return Unknown{Reason: unknown.Reason}
+	}
+	return operand
+}
+
 // truth evaluates a term to a bool or Unknown.
 func truth(t term, env *Env) any {
 	switch value := t.eval(env); value.(type) {
-	case bool, Unknown:
+	case bool:
 		return value
+	case Unknown:
+		return missing(value)
 	default:
 		return Unknown{Reason: fmt.Sprintf("%v is neither true nor false", value)}
 	}
@@ -91,7 +101,7 @@ func truth(t term, env *Env) any {
 func settle(value any, text string) any {
 	switch v := value.(type) {
 	case nil:
-		return Unknown{Reason: text + " has no value", Unset: true}
+		return Unknown{Reason: text + " has no value"}
 	case float64:
 		if math.IsNaN(v) {
 			return Unknown{Reason: text + " is NaN"}
@@ -135,7 +145,7 @@ func (t *variable) eval(env *Env) any {
 	value := env.values[t.name]
 	for _, field := range t.fields {
 		if isUnknown(value) {
-			break
+			return missing(value)
 		}
 		message, _ := value.(ros.Message)
 		if value = message[field]; value == nil {
@@ -279,11 +289,11 @@ type comparison struct {
 func (t *comparison) eval(env *Env) (result any) {
 	left := t.left.eval(env)
 	if isUnknown(left) {
-		return left
+		return missing(left)
 	}
 	right := t.right.eval(env)
 	if isUnknown(right) {
-		return right
+		return missing(right)
 	}
 	// expr's comparisons panic on operands of different kinds, which an untyped port can bring.
 	defer func() {
@@ -309,7 +319,7 @@ func (t *program) eval(env *Env) any {
 	for _, operand := range t.operands {
 		value := operand.eval(env)
 		if isUnknown(value) {
-			return value
+			return missing(value)
 		}
 		env.Set(operand.text, value)
 	}

@@ -108,6 +108,13 @@ func check(tree *parser.Tree, config *conf.Config, scope *Scope, reads []string)
 	for _, name := range reads {
 		config.Env.Fields[name] = types.of(scope.Variables[name].Type)
 	}
+	visit(&tree.Node, func(node *ast.Node) {
+		if call, ok := (*node).(*ast.CallNode); ok {
+			if callee, ok := call.Callee.(*ast.IdentifierNode); ok {
+				callee.Value += checkedSuffix
+			}
+		}
+	})
 	_, err := checker.Check(tree, config)
 	if err == nil {
 		return types.typeOf(tree.Node.Nature()), nil

@@ -24,7 +24,7 @@ func testScope(t testing.TB) *Scope {
 	flag, number := Variable{Type: Type{Kind: Bool}}, Variable{Type: Type{Kind: Float}}
 	return &Scope{
 		Variables: map[string]Variable{
-			"a": flag, "b": flag, "c": flag, "level": number, "limit": number, "lost": number,
+			"a": flag, "b": flag, "c": flag, "level": number, "limit": number, "lost": number, "distance": number,
 			"battery": message("sensor_msgs/msg/BatteryState"),
 			"scan":    message("sensor_msgs/msg/LaserScan"),
 			"path":    message("nav_msgs/msg/Path"),
@@ -41,6 +41,7 @@ func testEnv() *Env {
 	env.Set("a", true)
 	env.Set("level", 0.18)
 	env.Set("limit", 0.2)
+	env.Set("distance", 4.0)
 	env.Set("lost", Unknown{Reason: "lost is unknown: no message"})
 	env.Set("battery", ros.Message{"percentage": float64(float32(0.7)), "voltage": math.NaN(), "power_supply_status": int64(1)})
 	env.Set("path", ros.Message{"poses": []any{at(1), at(4)}})
@@ -116,6 +117,8 @@ func TestValuesAndExplanations(t *testing.T) {
 		{"count(path.poses, #.pose.position.x > level && a)", int64(2), ""},
 		{"distance(path.poses[0], pose(4, 4, 0))", 5.0, ""},
 		{"yaw(pose(0, 0, pi / 2)) - pi / 2 < 1e-9", true, ""},
+		{"distance(path.poses[0], path.poses[1]) < distance", true, ""},
+		{"level < inf", true, ""},
 		{"0 < level < limit", true, ""},
 		{"level not in [1, 2]", true, ""},
 		{`duration("1500ms")`, 1.5, ""},

@@ -14,8 +14,6 @@ import (
 	"github.com/bt-executor/bt_executor/pkg/rosleaves/internal/geometry"
 )
 
-const pi = math.Pi
-
 // function is one that we add to expr's own.
 type function struct {
 	parameters []Kind
@@ -47,6 +45,10 @@ var functions = map[string]function{
 	"nearest_ahead": {parameters: []Kind{Message, Float}, result: Float, fields: geometry.ScanFields, call: nearestAhead},
 }
 
+// checkedSuffix keeps a function apart, for the checker, from a variable of its
+// name, as in distance(a, b) < distance.
+const checkedSuffix = "()"
+
 func newConfig() *conf.Config {
 	config := conf.CreateNew()
 	config.Optimize = false
@@ -56,9 +58,9 @@ func newConfig() *conf.Config {
 		if call == nil {
 			call = func(...any) (any, error) { return nil, fmt.Errorf("%s() does not work inside a predicate", name) }
 		}
-		config.Functions[name] = &builtin.Function{
-			Name: name, Func: call,
-			Validate: func(args []reflect.Type) (reflect.Type, error) { return fn.validate(name, args) },
+		config.Functions[name] = &builtin.Function{Name: name, Func: call}
+		config.Functions[name+checkedSuffix] = &builtin.Function{
+			Name: name, Validate: func(args []reflect.Type) (reflect.Type, error) { return fn.validate(name, args) },
 		}
 	}
 	return config

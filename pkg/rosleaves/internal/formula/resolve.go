@@ -3,6 +3,7 @@ package formula
 import (
 	"fmt"
 	"maps"
+	"math"
 	"slices"
 	"strings"
 
@@ -146,7 +147,7 @@ type conflict struct{}
 
 // constants gathers the names that are not variables.
 func (r *resolver) constants() map[string]any {
-	constants := map[string]any{"pi": pi}
+	constants := map[string]any{"pi": math.Pi, "inf": math.Inf(1), "nan": math.NaN()}
 	var add func(t *ros.MessageType)
 	add = func(t *ros.MessageType) {
 		if t == nil {

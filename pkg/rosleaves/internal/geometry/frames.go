@@ -22,7 +22,7 @@ type Link struct {
 }
 
 // LinkFields are the fields of a tf2_msgs/msg/TFMessage that ReadLinks reads.
-var LinkFields = []string{"transforms"}
+var LinkFields = []string{"transforms.child_frame_id", "transforms.header.frame_id", "transforms.transform"}
 
 // ReadLinks appends the transforms of a TFMessage, leaving out malformed ones as TF does.
 func ReadLinks(links []Link, message ros.Message) []Link {

@@ -127,7 +127,7 @@ func (in *Input) disconnect() {
 
 // receive stores a sample. One that only repeats the last wakes nobody.
 func (in *Input) receive(sample any, differs bool, at time.Duration) {
-	news := differs || !in.heard || in.state == stale && at > in.received
+	news := differs || !in.heard || at < in.received || in.state == stale && at > in.received
 	in.sample, in.received, in.heard = sample, at, true
 	if news {
 		in.fresh = true
