@@ -93,6 +93,8 @@ func (j *judge) observe(p *process, e journal.Event) {
 		j.observeLeaf(p, e)
 	case e.Kind == journal.KindGoal && e.Status == journal.GoalSent:
 		j.sent(p, e)
+	case e.Kind == journal.KindGoal && e.Status == journal.GoalHeld && strings.Contains(e.Reason, "cancelled goal"):
+		j.count("handovers")
 	}
 }
 
@@ -208,8 +210,6 @@ func (j *judge) cancelArrived(g *goal) {
 	case g.lastCancel != 0:
 	case j.process != nil && j.process != g.process:
 		j.count("goals of an earlier run cancelled")
-	case len(j.turns) > 0:
-		j.count("handovers")
 	}
 	g.lastCancel = j.loop.Now()
 }

@@ -69,9 +69,9 @@ func (s *server) receive(handle *action.ServerGoal) {
 
 func (s *server) accept(g *goal) {
 	others := slices.Clone(s.running)
-	g.handle.Accept()
 	s.running = append(s.running, g)
 	s.judge.accepted(g)
+	g.handle.Accept()
 	if s.oneAtATime {
 		if slices.ContainsFunc(others, func(other *goal) bool { return other.handle.Cancelling() }) {
 			s.end(g, journal.GoalAborted)
