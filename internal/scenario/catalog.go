@@ -36,6 +36,7 @@ type endpoint struct {
 
 // catalog knows the type of each name in the leaves files.
 type catalog struct {
+	leaves    *rosleaves.Config
 	types     ros.Types
 	typeNames map[endpoint]string
 }
@@ -45,7 +46,7 @@ func newCatalog(leaves, interfaces []string) (*catalog, error) {
 	if err != nil {
 		return nil, err
 	}
-	c := &catalog{types: msgdef.New(interfaces...), typeNames: map[endpoint]string{}}
+	c := &catalog{leaves: declared, types: msgdef.New(interfaces...), typeNames: map[endpoint]string{}}
 	roles := map[rosleaves.EndpointKind]role{
 		rosleaves.SubscribedTopic: inputTopic, rosleaves.PublishedTopic: outputTopic, rosleaves.Service: service, rosleaves.Action: rosAction,
 	}
@@ -62,7 +63,7 @@ func isBuiltIn(leavesFile string) bool {
 	return err == nil
 }
 
-func (c *catalog) clone() *catalog { return &catalog{c.types, maps.Clone(c.typeNames)} }
+func (c *catalog) clone() *catalog { return &catalog{c.leaves, c.types, maps.Clone(c.typeNames)} }
 
 // names returns the sorted names that have one of the roles.
 func (c *catalog) names(roles ...role) []string {

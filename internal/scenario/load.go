@@ -160,7 +160,7 @@ func Parse(path string, data []byte, options Options) ([]*Scenario, error) {
 	return l.scenarios, nil
 }
 
-// syntaxError also names the causes that cannot be seen in an editor.
+// syntaxError also names the usual causes in pasted text.
 func syntaxError(path string, data []byte, err error) error {
 	line, cause := 1, err.Error()
 	if syntax, ok := errors.AsType[*yaml.LoadError](err); ok {
@@ -172,6 +172,8 @@ func syntaxError(path string, data []byte, err error) error {
 		switch text := lines[at-1]; {
 		case strings.HasPrefix(strings.TrimLeft(text, " "), "\t"):
 			return lineError(path, at, "not valid YAML: indent with spaces, not tabs")
+		case strings.HasPrefix(text, "```"):
+			return lineError(path, at, "not valid YAML: remove Markdown's ``` lines")
 		case strings.Contains(text, "\u00a0"):
 			return lineError(path, at, "not valid YAML: %s; this line has a no-break space, as text from a web page may", cause)
 		}

@@ -2,7 +2,6 @@ package scenario
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -113,20 +112,6 @@ func (w *world) nodeNames(leavesOnly bool) []string {
 	}
 	slices.Sort(names)
 	return slices.Compact(names)
-}
-
-// claimKey makes it an error to name a blackboard key that the tree never does.
-func (c *compiler) claimKey(at *yaml.Node, key string) {
-	word := regexp.MustCompile(`(^|\W)` + regexp.QuoteMeta(strings.TrimPrefix(key, "@")) + `($|\W)`)
-	c.claim(at, func(w *world) string {
-		// A port's default can write a key that no attribute shows.
-		_, present := w.blackboard()[key]
-		present = present && w.executor.Parameter(blackboardPrefix+key) == nil
-		if present || w.anyAttribute(word.MatchString) {
-			return ""
-		}
-		return fmt.Sprintf("the tree does not use the blackboard key %q", key)
-	})
 }
 
 // anyAttribute reports whether an attribute of a node has a value that fits.

@@ -112,6 +112,7 @@ func TestEveryKindOfExpectationCanFail(t *testing.T) {
 		{"- {serve: navigate_to_pose, abort after: 59m}\n- {expect node: Drive, is: RUNNING, for: 1h}", "after 59m it is FAILURE"},
 		{"- expect tree: failed", "its state is running"},
 		{"- expect blackboard: {left: 1}", "it has {left: nothing}"},
+		{"- set blackboard: {target: 3;3;3}\n- {expect blackboard: {target: 3;3;3, left: 1}}", `it has {target: "3;3;3", left: nothing}`},
 		{"- expect log: nonsense", `a line in the log that says "nonsense"`},
 		{"- expect error: nonsense", `an error that says "nonsense"`},
 
@@ -152,6 +153,8 @@ func TestFaultsOfTheSetupFailTheRun(t *testing.T) {
 		{tree(`<Grasp/>`), "the executor cannot start:\n  testdata/s.yaml:3: "},
 		{tree(`<Sleep msec="1"/>`) + "stubs: {Slep: SUCCESS}", `:6: the tree has no leaf "Slep" to stub; did you mean "Sleep"?`},
 		{tree(`<Look found="{x}"/>`) + "stubs: {Look: {returns: SUCCESS, outputs: {fuond: 1}}}", `no port "fuond"; did you mean "found"?`},
+		{strings.Replace(tree(`<SubTree ID="S"/></BehaviorTree><BehaviorTree ID="S"><Script code="x := 1"/>`), "goal: spin", "blackboard: {x: 1}", 1) +
+			"parameters: {tree_id: T}", "expected the blackboard not to have {x: 1} for 1s, but after 0s it has {x: 1}"},
 		{tree(`<Sleep msec="1"/>`) + "parameters: {tick_rat: 5}", "tick_rat"},
 	} {
 		wantError(t, parse(t, c.text).Run().Err, c.want)
@@ -168,6 +171,7 @@ func TestMistakesInTheFile(t *testing.T) {
 		{"<root/>", "this is XML"},
 		{"a: b\nc: [", "not valid YAML"},
 		{"a:\n\tc: d", ":2: not valid YAML: indent with spaces"},
+		{"```yaml\na: b\n```", ":1: not valid YAML: remove Markdown's"},
 		{"a:\u00a0b\nc: d", "no-break space"},
 		{"- wait: 1s", ":1: expected keys and values"},
 		{bomb, "more than 1000000 values"},
@@ -207,7 +211,7 @@ func TestMistakesInTheFile(t *testing.T) {
 		{errand + "- expect no log: oops", "a misspelt text would always pass"},
 		{errand + "- expect blackboard: {}", "cannot fail"},
 		{errand + "- expect node: Drive", `say what the node "is" or "becomes"`},
-		{errand + "- {expect node: Drive, is: RUNING}", "expected one of RUNNING"},
+		{errand + "- {expect node: Drive, is: BUSY}", "expected one of RUNNING"},
 		{errand + "- {serve: spin, succeed after: 1s, abort after: 1s}", "exclude each other"},
 		{errand + "- {serve: lights, abort after: 1s}", "does not apply to the service lights"},
 		{errand + "- robot: {battery: 0.1}", "the scenario has no robot"},

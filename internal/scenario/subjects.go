@@ -110,13 +110,6 @@ func textProbe(what string, about stream, part string) probe {
 	}
 }
 
-func (c *compiler) blackboardProbe(n *yaml.Node, _ fields) probe {
-	for _, p := range c.pairs(n) {
-		c.claimKey(p.key, firstName(p.key.Value))
-	}
-	return c.valuesProbe("the blackboard", n, (*world).blackboard)
-}
-
 var robotFacts = []string{"at", "x", "y", "battery", "moving", "charging"}
 
 func (c *compiler) robotProbe(n *yaml.Node, _ fields) probe {
@@ -134,23 +127,23 @@ func (c *compiler) robotProbe(n *yaml.Node, _ fields) probe {
 	}
 	c.flag(f["moving"])
 	c.flag(f["charging"])
-	return c.valuesProbe("the robot", n, func(w *world) ros.Message {
+	fits := c.messagePattern(nil, n)
+	facts := func(w *world) ros.Message {
 		state := w.robot.State()
 		return ros.Message{
 			"at": state.Pose.Message(), "x": state.Pose.X, "y": state.Pose.Y,
 			"battery": state.Battery, "moving": w.robot.Moving(), "charging": w.robot.Charging(),
 		}
-	})
+	}
+	return c.valuesProbe("the robot", n, func(w *world) bool { return fits(facts(w)) }, facts)
 }
 
-func (c *compiler) valuesProbe(owner string, n *yaml.Node, values func(*world) ros.Message) probe {
+func (c *compiler) valuesProbe(owner string, n *yaml.Node, holds func(*world) bool, values func(*world) ros.Message) probe {
 	if n.Kind == yaml.MappingNode && len(n.Content) == 0 {
 		c.errorf(n, "this names no value, so it cannot fail")
 	}
-	fits := c.messagePattern(nil, n)
 	return probe{
 		text: owner + " to have " + flow(n), noText: owner + " not to have " + flow(n), stream: steps,
-		holds:  func(w *world) bool { return fits(values(w)) },
-		actual: func(w *world) string { return "it has " + excerpt(values(w), n) },
+		holds: holds, actual: func(w *world) string { return "it has " + excerpt(values(w), n) },
 	}
 }

@@ -271,11 +271,3 @@ func (w *world) observe(event journal.Event) {
 		w.see(sighting{stream: logLines, value: event})
 	}
 }
-
-func (w *world) blackboard() ros.Message {
-	values := ros.Message{}
-	for _, entry := range w.executor.Blackboard() {
-		values[entry.Key] = entry.Value
-	}
-	return values
-}

@@ -83,9 +83,6 @@ func (s *simulation) load(options scenario.Options) (*scenario.Scenario, error) 
 	if err := s.readFlags(&options); err != nil {
 		return nil, usageError{err}
 	}
-	if s.drive.Tree == "" {
-		fmt.Fprintln(s.out, "The built-in patrol, on a simulated robot whose battery is nearly low. 'sim --help' has more.")
-	}
 	if !scenario.IsYAML(s.drive.Tree) {
 		return s.drive.Scenario(options)
 	}
@@ -178,8 +175,11 @@ func (s *simulation) watch(ctx context.Context, chosen *scenario.Scenario, histo
 		}
 	}}
 	closeView := func() {}
-	if s.realTime {
-		playback.Started = func(snapshot func(func(journal.Snapshot))) {
+	playback.Started = func(snapshot func(func(journal.Snapshot))) {
+		if s.drive.Tree == "" {
+			fmt.Fprintln(s.out, "The built-in patrol, on a simulated robot whose battery is nearly low. 'sim --help' has more.")
+		}
+		if s.realTime {
 			view := monitor.Start(monitor.Config{Address: s.address, Snapshot: snapshot, Warn: func(text string) { fmt.Fprintln(s.warnings, text) }})
 			observers, closeView = append(observers, view.Observe), view.Close
 			if view.URL() != "" {
