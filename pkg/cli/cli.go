@@ -44,6 +44,8 @@ func run(nodes *bt.Registry, args []string, stdout, stderr io.Writer) int {
 	root := newNodeCommand(nodes)
 	root.AddCommand(
 		// One line for each command.
+		newCheckCommand(nodes),
+		newModelCommand(nodes),
 		newReplayCommand(),
 		newSimCommand(nodes),
 		newTestCommand(nodes),
