@@ -168,6 +168,8 @@ func (f forecast) control(n *bt.NodeInfo) answers {
 		rest |= f.of[child]
 	}
 	switch id := base(n); {
+	case len(n.Children) == 1:
+		return anything
 	case id == "IfThenElse", id == "WhileDoElse":
 		if len(n.Children) == 2 {
 			return first.replace(success, rest)

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/bt-executor/bt_executor/pkg/bt"
 )
@@ -116,7 +117,8 @@ func deadByCount(n *bt.NodeInfo, child int, port string) []deadBranch {
 }
 
 func deadCases(n *bt.NodeInfo) []deadBranch {
-	if variable, fixed := literal(n, "variable"); fixed && len(n.Children) > 1 {
+	readsKey := slices.ContainsFunc(n.Reads, func(use bt.KeyUse) bool { return !strings.HasPrefix(use.Attribute, "_") })
+	if variable, fixed := literal(n, "variable"); fixed && !readsKey && len(n.Children) > 1 {
 		dead := n.Children[0]
 		if firstCase, _ := literal(n, "case_1"); firstCase == variable {
 			dead = n.Children[1]

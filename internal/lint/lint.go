@@ -103,6 +103,9 @@ type inspection struct {
 
 func inspect(nodes []bt.NodeInfo, o Options) []Finding {
 	in := &inspection{shape: newShape(nodes), Options: o, seen: map[identity]bool{}, counts: map[string]int{}}
+	if in.end[0] < len(nodes) {
+		return nil // a BehaviorTree with several children, which is an error and has no meaning
+	}
 	in.findUnwrittenKeys()
 	in.findDeadBranches()
 	in.findRestartedActions()

@@ -136,6 +136,7 @@ func TestNeverRuns(t *testing.T) {
 		`<Parallel>` + forever + `<Drive/></Parallel>`:                                    "",
 		`<RoundRobin><AlwaysSuccess/><Drive/></RoundRobin>`:                               "",
 		`<TryCatch><AlwaysFailure/><Drive/></TryCatch>`:                                   "",
+		`<Switch2 variable="a" case_1="{x}" case_2="{y}"><Drive/><Scan/><Say/></Switch2>`: "",
 		`<Drive _skipIf="false"/>`:                                                        "",
 	})
 }
@@ -179,6 +180,7 @@ func TestNotRechecked(t *testing.T) {
 		`<SequenceWithMemory><IsBatteryOK/><SubTree ID="Sub"/></SequenceWithMemory> | <Drive/>`:         "IsBatteryOK",
 		`<IfThenElse><IsBatteryOK/><Drive/><Scan/></IfThenElse>`:                                        "use WhileDoElse",
 		`<Sequence><ScriptCondition code="battery_level > 0.2"/><Drive/></Sequence>`:                    "ScriptCondition",
+		`<Fallback><IsGPSLost/><Drive/></Fallback>`:                                                     "IsGPSLost",
 		`<Sequence><Condition ID="IsEStopClear"/><Mystery/></Sequence>`:                                 "IsEStopClear",
 		`<ReactiveSequence><IsLocalized/>` + once + `</ReactiveSequence>`:                               "IsBatteryOK",
 		`<ReactiveSequence>` + once + `<Say/></ReactiveSequence>`:                                       "IsBatteryOK",

@@ -13,7 +13,8 @@ import (
 // such as IsCharging before Undock, are often meant to be checked once.
 var (
 	wellWords = []string{
-		"ok", "okay", "safe", "clear", "free", "healthy", "good", "enough", "alive", "connected", "comm", "localized", "localised",
+		"ok", "okay", "safe", "clear", "cleared", "released", "free", "healthy", "good", "enough", "alive",
+		"connected", "comm", "localized", "localised",
 	}
 	alarmWords = []string{
 		"emergency", "estop", "obstacle", "collision", "bumper", "cliff", "danger", "unsafe", "low", "critical",
@@ -30,8 +31,8 @@ var extremes = map[string][2]bt.Value{
 	"emergency":      {bt.Bool(false), bt.Bool(true)},
 }
 
-// word takes an acronym together with the word after it, as in EStop.
-var word = regexp.MustCompile(`OK|[A-Z]*[a-z]+|[A-Z]+`)
+// word finds the words of a name, and passes over acronyms such as the one in IsGPSLost.
+var word = regexp.MustCompile(`OK|EStop|[A-Z]?[a-z]+`)
 
 func wordsOf(id string) map[string]bool {
 	words := map[string]bool{}

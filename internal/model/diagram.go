@@ -33,7 +33,7 @@ func WriteMermaid(w io.Writer, nodes []bt.NodeInfo) error {
 	out := bufio.NewWriter(w)
 	fmt.Fprintln(out, "flowchart TD")
 	for _, n := range nodes {
-		out.WriteString("  ")
+		fmt.Fprint(out, "  ")
 		if n.Parent >= 0 {
 			fmt.Fprintf(out, "n%d --> ", n.Parent)
 		}
@@ -89,7 +89,9 @@ var graphvizText = strings.NewReplacer(`\`, `\\`, `"`, `\"`, "&", "&amp;")
 // it reads HTML, Markdown, icons, formulas and its own directives.
 func mermaidText(text string) string {
 	runes := []rune(text)
-	between := func(i int, is func(rune) bool) bool { return i > 0 && i+1 < len(runes) && is(runes[i-1]) && is(runes[i+1]) }
+	between := func(i int, is func(rune) bool) bool {
+		return i > 0 && i+1 < len(runes) && is(runes[i-1]) && is(runes[i+1])
+	}
 	isPlain := func(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) }
 	var out strings.Builder
 	for i, r := range runes {
