@@ -108,7 +108,7 @@ const (
 	maxFileBytes    = 16 << 20
 	maxFiles        = 1000
 	maxElements     = 250_000
-	maxAttributes   = 1_000_000
+	maxAttributes   = 500_000
 	maxNodes        = 200_000   // after subtrees are expanded, like the next three
 	maxDepth        = 4096      // in nodes
 	maxAttributeLen = 8 << 20   // bytes in all attributes

@@ -1,5 +1,7 @@
 package bt
 
+import "strings"
+
 // Change is an answer that differs from that node's previous answer, or a halt.
 // A tree whose nodes keep giving the same answers has none.
 type Change struct {
@@ -40,7 +42,7 @@ type blameKey struct {
 	deed string
 }
 
-// blame returns the reason for a halt that n caused by deed, which is one of a few fixed texts.
+// blame returns the reason for a halt that n caused by deed, which is one of a few fixed texts or empty.
 // Reasons are kept, so that a tree which switches branches on every tick does not allocate.
 func (n *node) blame(deed string) string {
 	t := n.tree
@@ -52,7 +54,7 @@ func (n *node) blame(deed string) string {
 		if t.blames == nil {
 			t.blames = map[blameKey]string{}
 		}
-		reason = n.path() + " " + deed
+		reason = strings.TrimSuffix(n.path()+" "+deed, " ")
 		t.blames[blameKey{n, deed}] = reason
 	}
 	return reason

@@ -61,7 +61,14 @@ func (c *code) differs() bool {
 	return err != nil || c.verdicts[truth] != c.verdict
 }
 
-func (c *code) explain() string { return c.attribute + ": " + c.program.Explain() }
+// explain returns the attribute, its script and the values that it reads, and the node if one is given.
+func (c *code) explain(path string) string {
+	text := append(append(make([]byte, 0, 256), c.attribute...), ": "...)
+	if text = c.program.AppendExplanation(text); path != "" {
+		text = append(append(text, " on "...), path...)
+	}
+	return string(text)
+}
 
 // blame says which script an error is about.
 func (c *code) blame(source string, err error) error {

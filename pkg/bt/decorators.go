@@ -16,13 +16,14 @@ type mapping struct {
 }
 
 func (m *mapping) tick(n *node) Status {
-	s := n.children[0].tick()
-	if s == Success {
-		s = m.success
-	} else if s == Failure {
-		s = m.failure
+	switch s := n.children[0].tick(); s {
+	case Success:
+		return n.answer(m.success)
+	case Failure:
+		return n.answer(m.failure)
+	default:
+		return n.answer(s)
 	}
-	return n.answer(s)
 }
 
 type keepRunning struct{ plain }
@@ -173,7 +174,7 @@ func (p *precondition) tick(n *node) Status {
 
 func (p *precondition) explain(*node) string {
 	if p.refused {
-		return p.condition.explain()
+		return p.condition.explain("")
 	}
 	return ""
 }

@@ -62,6 +62,7 @@ func Parse(name string, xml []byte, o Options) (*Document, error) {
 		bytesLeft:   maxFileBytes,
 		budget:      xmltree.Budget{Elements: maxElements, Attributes: maxAttributes},
 		digest:      sha256.New(),
+		hints:       map[string]string{},
 	}
 	if r.read(name, xml, formatUnstated); r.file == nil {
 		return nil, r.errors.err()
@@ -143,7 +144,8 @@ type reader struct {
 	bytesLeft   int
 	budget      xmltree.Budget
 	digest      hash.Hash
-	reading     map[string]bool // by real path: true until the file's includes are done
+	hints       map[string]string // for attributes that start with _
+	reading     map[string]bool   // by real path: true until the file's includes are done
 }
 
 func (r *reader) read(name string, xml []byte, inherited format) {
@@ -215,11 +217,21 @@ func (r *reader) warnOfTypos(f *file, e *element) {
 			continue
 		}
 		if instead := version3Attributes[a.Name]; instead == "" {
-			if hint := DidYouMean(a.Name, reservedAttributes); hint != "" {
+			if hint := r.suggestAttribute(a.Name); hint != "" {
 				r.warnings.addf(f.name, e.Line, "the attribute %s is ignored%s", a.Name, hint)
 			}
 		} else if f.format == format4 {
 			r.warnings.addf(f.name, e.Line, "%s is from version 3 and is ignored in this version 4 file; write %s", a.Name, instead)
 		}
 	}
+}
+
+// suggestAttribute looks at each name once, since an editor puts the same notes on every node.
+func (r *reader) suggestAttribute(name string) string {
+	hint, known := r.hints[name]
+	if !known && len(r.hints) < maxErrors {
+		hint = DidYouMean(name, reservedAttributes)
+		r.hints[name] = hint
+	}
+	return hint
 }

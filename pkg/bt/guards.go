@@ -117,7 +117,7 @@ func (n *node) blameGuard(guard *code) string {
 	if !n.tree.tracking {
 		return ""
 	}
-	return guard.explain() + " on " + n.path()
+	return guard.explain(n.blame(""))
 }
 
 func (g *guarded) halted(n *node) {
@@ -129,7 +129,7 @@ func (g *guarded) halted(n *node) {
 
 func (g *guarded) explain(n *node) string {
 	if g.refusal != nil {
-		return g.refusal.explain()
+		return g.refusal.explain("")
 	}
 	return g.inner.explain(n)
 }

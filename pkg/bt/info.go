@@ -87,8 +87,9 @@ func (n *node) info() NodeInfo {
 func (t *Tree) Nodes() []NodeInfo {
 	if t.infos == nil {
 		t.infos = make([]NodeInfo, len(t.nodes))
+		scripts := map[string]*scriptFacts{}
 		for i := range t.nodes {
-			d := describer{&t.nodes[i], &t.infos[i]}
+			d := describer{&t.nodes[i], &t.infos[i], scripts}
 			d.describe()
 		}
 	}
@@ -98,6 +99,7 @@ func (t *Tree) Nodes() []NodeInfo {
 type describer struct {
 	node *node
 	*NodeInfo
+	scripts map[string]*scriptFacts
 }
 
 func (d describer) describe() {
@@ -162,34 +164,58 @@ func (d describer) describePort(port *Port, text string) {
 	}
 }
 
-// describeScript binds the script a second time, to cells of its own, to see which names it asks for.
 func (d describer) describeScript(attribute, source string, isTest, rechecked bool) {
 	if source == "" {
 		return
 	}
-	parsed, err := script.Parse(source)
-	if err != nil {
-		return // Build has refused such a tree
+	facts := d.scripts[source]
+	if facts == nil {
+		facts = studyScript(source, d.node.tree.registry.constants)
+		d.scripts[source] = facts
 	}
-	var reads, writes []KeyUse
+	first := len(d.Reads)
+	for _, name := range facts.reads {
+		d.Reads = append(d.Reads, d.use(name, attribute))
+	}
+	for _, name := range facts.writes {
+		d.Writes = append(d.Writes, d.use(name, attribute))
+	}
+	if isTest && facts.sound {
+		d.Guards = append(d.Guards, Guard{
+			Attribute: attribute, Script: source, Reads: slices.Clip(d.Reads[first:]), Rechecked: rechecked,
+			Constant: facts.constant != script.Undecided, Value: facts.constant == script.True,
+		})
+	}
+}
+
+// scriptFacts is what holds of a script wherever it stands.
+type scriptFacts struct {
+	sound         bool
+	reads, writes []string
+	constant      script.Truth // Undecided unless it uses no variable
+}
+
+// studyScript binds a script to cells of its own, to see which names it asks for.
+func studyScript(source string, constants script.Constants) *scriptFacts {
+	facts := &scriptFacts{constant: script.Undecided}
+	parsed, err := script.Parse(source)
+	if facts.sound = err == nil; !facts.sound {
+		return facts
+	}
+	var cell script.Cell
 	seen := map[string]bool{}
-	program := parsed.BindTest(script.Env{Constants: d.node.tree.registry.constants, Cell: func(name string, written bool) *script.Cell {
-		list, mark := &reads, name
+	program := parsed.BindTest(script.Env{Constants: constants, Cell: func(name string, written bool) *script.Cell {
+		list, mark := &facts.reads, name
 		if written {
-			list, mark = &writes, "="+name
+			list, mark = &facts.writes, "="+name
 		}
 		if !seen[mark] {
-			seen[mark], *list = true, append(*list, d.use(name, attribute))
+			seen[mark], *list = true, append(*list, name)
 		}
-		return &script.Cell{}
+		return &cell
 	}})
-	d.Reads, d.Writes = append(d.Reads, reads...), append(d.Writes, writes...)
-	if isTest {
-		guard := Guard{Attribute: attribute, Script: source, Reads: slices.Clip(reads), Rechecked: rechecked}
-		if len(seen) == 0 {
-			truth, err := program.Run()
-			guard.Constant, guard.Value = err == nil && truth != script.Undecided, truth == script.True
-		}
-		d.Guards = append(d.Guards, guard)
+	if len(seen) == 0 {
+		facts.constant, _ = program.Run() // which is Undecided after an error
 	}
+	return facts
 }

@@ -50,7 +50,9 @@ func (c *scriptCondition) tick(n *node) Status {
 	return n.answer(c.test.run(n))
 }
 
-func (c *scriptCondition) explain(*node) string { return c.test.program.Explain() }
+func (c *scriptCondition) explain(*node) string {
+	return string(c.test.program.AppendExplanation(make([]byte, 0, 256)))
+}
 
 type wasUpdated struct{ updates }
 

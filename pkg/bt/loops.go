@@ -104,7 +104,6 @@ func (l *loop) tick(n *node) Status {
 
 // forEach is a Sequence of its child, once for each item.
 type forEach struct {
-	plain
 	list
 	item, index *entry
 	resume      PortReader[bool]

@@ -57,20 +57,32 @@ type tally struct {
 	plain
 	finished            []bool
 	successes, failures int
+	skipped             int // in this tick
 }
 
 func newTally(s *Setup) tally { return tally{finished: make([]bool, len(s.node.children))} }
 
-func (t *tally) reset() {
-	clear(t.finished)
-	t.successes, t.failures = 0, 0
+func (t *tally) beginTick(n *node) {
+	if t.skipped = 0; !n.running {
+		clear(t.finished)
+		t.successes, t.failures = 0, 0
+	}
 }
 
-func (t *tally) count(child int, s Status) {
-	if t.finished[child] = s.finished(); s == Success {
+// tickChild ticks the i-th child unless it has finished, and counts its answer.
+func (t *tally) tickChild(i int, child *node) {
+	if t.finished[i] {
+		return
+	}
+	s := child.tick()
+	switch t.finished[i] = s.finished(); s {
+	case Success:
 		t.successes++
-	} else if s == Failure {
+	case Failure:
 		t.failures++
+	case Skipped:
+		t.skipped++
+	case Running, Idle:
 	}
 }
 
@@ -90,19 +102,11 @@ type parallel struct {
 func (p *parallel) tick(n *node) Status {
 	k := p.toSucceed.read(n)
 	toSucceed, toFail := n.countOf(k), n.countOf(p.toFail.read(n))
-	if !n.running {
-		p.reset()
-	}
-	skipped := 0
+	p.beginTick(n)
 	for i, child := range n.children {
-		if !p.finished[i] {
-			s := child.tick()
-			if p.count(i, s); s == Skipped {
-				skipped++
-			}
-		}
+		p.tickChild(i, child)
 		result := Running
-		if p.successes >= toSucceed || k < 0 && p.successes+skipped >= toSucceed {
+		if p.successes >= toSucceed || k < 0 && p.successes+p.skipped >= toSucceed {
 			result = Success
 		} else if p.failures == toFail || len(n.children)-p.failures < toSucceed {
 			result = Failure
@@ -112,7 +116,7 @@ func (p *parallel) tick(n *node) Status {
 			return n.answer(result)
 		}
 	}
-	if skipped == len(n.children) {
+	if p.skipped == len(n.children) {
 		return n.answer(Skipped)
 	}
 	return n.answer(Running)
@@ -126,22 +130,14 @@ type parallelAll struct {
 
 func (p *parallelAll) tick(n *node) Status {
 	toFail := n.countOf(p.toFail.read(n))
-	if !n.running {
-		p.reset()
-	}
-	skipped := 0
+	p.beginTick(n)
 	for i, child := range n.children {
-		if !p.finished[i] {
-			s := child.tick()
-			if p.count(i, s); s == Skipped {
-				skipped++
-			}
-		}
+		p.tickChild(i, child)
 	}
 	switch {
-	case skipped == len(n.children):
+	case p.skipped == len(n.children):
 		return n.answer(Skipped)
-	case skipped+p.successes+p.failures < len(n.children):
+	case p.skipped+p.successes+p.failures < len(n.children):
 		return n.answer(Running)
 	case p.failures >= toFail:
 		return n.answer(Failure)

@@ -32,7 +32,8 @@ func (c *chaos) node(depth int) string {
 	if depth == 0 || c.IntN(6) == 0 {
 		return "<" + c.pick("Act", "Act", "Act", "Act", `Sleep msec="20"`, "AlwaysFailure", `ScriptCondition code="`+condition+`"`) + attributes + "/>"
 	}
-	tag, children := "", 1
+	var tag string
+	children := 1
 	switch c.IntN(4) {
 	case 0:
 		tag = c.pick("Inverter", "ForceSuccess", "KeepRunningUntilFailure", `Repeat num_cycles="{n}"`, `RetryUntilSuccessful num_attempts="{n}"`,

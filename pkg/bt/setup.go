@@ -106,6 +106,9 @@ func (s *Setup) bindPorts() {
 		if !t.AnyPorts && isPortName(a.Name) && t.port(a.Name) == nil {
 			s.fail(noSuchPort(t, a.Name))
 			misspelt = misspelt || DidYouMean(a.Name, t.portNames()) != ""
+			if s.builder.faults.full() {
+				break
+			}
 		}
 	}
 	s.bindings = slices.Grow(s.bindings[:0], len(t.Ports))

@@ -2,6 +2,7 @@ package script
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/expr-lang/expr/ast"
 )
@@ -44,7 +45,9 @@ func (c *compiler) variable(node ast.Node) (variable, bool) {
 		return variable{}, false
 	}
 	v := variable{n.Value, c.cell(n.Value, false)}
-	c.reads = append(c.reads, v)
+	if len(c.reads) < maxExplained && !slices.Contains(c.reads, v) {
+		c.reads = append(c.reads, v)
+	}
 	return v, true
 }
 

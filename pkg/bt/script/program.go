@@ -7,7 +7,6 @@ package script
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 )
 
@@ -50,9 +49,10 @@ type Program struct {
 	last      truthFunc
 	err       error // the first of the current run
 	peeking   bool
+	tidied    bool // source is on one line
 	source    string
 	constants Constants
-	reads     []variable
+	reads     []variable // the first few, each once
 }
 
 type variable struct {
@@ -103,30 +103,34 @@ func (p *Program) Peek() (Truth, error) {
 }
 
 // Source returns the script on one line.
-func (p *Program) Source() string { return strings.Join(strings.Fields(p.source), " ") }
+func (p *Program) Source() string {
+	if !p.tidied {
+		p.source, p.tidied = strings.Join(strings.Fields(p.source), " "), true
+	}
+	return p.source
+}
 
-// Explain returns the script with the present values of the variables that it reads,
+// maxExplained is how many variables an explanation shows.
+const maxExplained = 20
+
+// AppendExplanation appends the script with the present values of the variables that it reads,
 // as in "level < 0.15 (level = 0.12)".
-func (p *Program) Explain() string {
-	var values []string
+func (p *Program) AppendExplanation(text []byte) []byte {
+	text = append(text, p.Source()...)
+	separator := " ("
 	for _, v := range p.reads {
-		const most = 20
-		if len(values) == most {
-			break
-		}
-		relation := " = "
+		text, separator = append(append(text, separator...), v.name...), ", "
 		value := v.cell.Get()
-		if !value.IsSet() || value.IsUnknown() || value.Kind() == KindObject {
-			relation = " is "
+		relation := " is "
+		if value.isNumber() || value.Kind() == KindText {
+			relation = " = "
 		}
-		if text := v.name + relation + value.brief(); !slices.Contains(values, text) {
-			values = append(values, text)
-		}
+		text = append(append(text, relation...), value.brief()...)
 	}
-	if len(values) == 0 {
-		return p.Source()
+	if len(p.reads) > 0 {
+		text = append(text, ')')
 	}
-	return p.Source() + " (" + strings.Join(values, ", ") + ")"
+	return text
 }
 
 // check records err, and reports whether there was none.

@@ -143,7 +143,7 @@ func FuzzScript(f *testing.F) {
 		if truth, err := program.Run(); truth > script.Undecided || err != nil && truth != script.Undecided {
 			t.Fatal(truth, err)
 		}
-		_ = program.Explain()
+		program.AppendExplanation(nil)
 		_, _ = parsed.Bind(env).Run()
 	})
 }
@@ -153,6 +153,6 @@ func Example() {
 	parsed, _ := script.Parse("level < 0.15")
 	program := parsed.BindTest(script.Env{Cell: func(string, bool) *script.Cell { return level }})
 	truth, _ := program.Run()
-	fmt.Println(truth == script.True, program.Explain())
+	fmt.Println(truth == script.True, string(program.AppendExplanation(nil)))
 	// Output: true level < 0.15 (level = 0.12)
 }

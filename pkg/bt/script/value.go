@@ -166,8 +166,18 @@ func (v Value) String() string {
 		return "unknown"
 	case KindText:
 		return v.text
+	case KindBool:
+		return strconv.FormatBool(v.bits != 0)
+	case KindInt:
+		return strconv.FormatInt(int64(v.bits), 10)
+	case KindReal:
+		f := math.Float64frombits(v.bits)
+		if isWhole(f) {
+			return strconv.FormatInt(int64(f), 10) // a counter reads 1000000, not 1e+06
+		}
+		return strconv.FormatFloat(f, 'g', -1, 64)
 	default:
-		return fmt.Sprint(v.Any())
+		return fmt.Sprint(v.tag.object)
 	}
 }
 
