@@ -371,3 +371,14 @@ func TestAGoalIsNeverMadeFromHalfItsValues(t *testing.T) {
 		}
 	}
 }
+
+func TestAHaltedCallOrCancelThatHadNoServerNeverLeaves(t *testing.T) {
+	w := newWorld(t, mowing)
+	w.runOnce(`<Parallel><Power tool="a" lit="true"/><StopMowing/></Parallel>`)
+	w.wait(time.Second)
+	w.runOnce(`<Mow/>`)
+	s, calls := w.server("mow", mowType), w.serve("a/power", setBoolType, ros.Message{})
+	if w.wait(5 * time.Second); len(*calls) > 0 || !s.goal(1).Active() {
+		t.Errorf("calls %v, %d cancels", *calls, s.cancels)
+	}
+}

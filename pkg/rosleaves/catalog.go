@@ -29,6 +29,8 @@ type catalog struct {
 	portTypes map[string]*portType
 	leaves    []*declaredLeaf
 	errs      []*spec.Error
+	// complete is set once the catalog changes no more.
+	complete bool
 }
 
 // declaredLeaf is a leaf of any kind.
@@ -74,6 +76,7 @@ func newCatalog(file *spec.File, types ros.Types) *catalog {
 	for _, e := range file.Actions {
 		declareLeaf(c, e, &e.Value.Leaf, bt.NodeType{Kind: bt.Action}, e.Value.Outputs, (*checker).action)
 	}
+	c.narrowViews()
 	return c
 }
 
@@ -155,7 +158,12 @@ func declareLeaf[T any](
 		p, errs := leaf.plan()
 		c.report(entry.Pos, errs)
 		if p != nil {
-			leaf.model.Inputs = p.common().inputNames()
+			for _, d := range p.common().reads {
+				// To name an input here is to ask for all of it, which a view must not.
+				if d == c.inputs[d.Name].definition {
+					leaf.model.Inputs = append(leaf.model.Inputs, d.Name)
+				}
+			}
 		}
 	}
 	c.leaves = append(c.leaves, leaf)

@@ -32,14 +32,6 @@ type basics struct {
 
 func (b *basics) common() *basics { return b }
 
-func (b *basics) inputNames() []string {
-	names := make([]string, len(b.reads))
-	for i, d := range b.reads {
-		names[i] = d.Name
-	}
-	return names
-}
-
 func (b *basics) findPort(name string) *port {
 	if i := slices.IndexFunc(b.ports, func(p *port) bool { return p.Name == name }); i >= 0 {
 		return b.ports[i]
@@ -135,8 +127,16 @@ func (k *checker) compile(
 		return nil
 	}
 	for _, name := range f.Reads {
-		if scope.Variables[name].IsInput && !slices.Contains(k.reads, k.inputs[name].definition) {
-			k.reads = append(k.reads, k.inputs[name].definition)
+		if !scope.Variables[name].IsInput {
+			continue
+		}
+		declared := k.inputs[name]
+		source := declared.definition
+		if !k.complete {
+			source, declared.readers = declared.view, append(declared.readers, f)
+		}
+		if !slices.Contains(k.reads, source) {
+			k.reads = append(k.reads, source)
 		}
 	}
 	return f

@@ -13,6 +13,7 @@ import (
 
 	"github.com/bt-executor/bt_executor/pkg/bt"
 	"github.com/bt-executor/bt_executor/pkg/ros"
+	"github.com/bt-executor/bt_executor/pkg/rosleaves/internal/spec"
 )
 
 var update = flag.Bool("update", false, "write config/leaves.schema.json again")
@@ -78,7 +79,7 @@ inputs:
   i: {tf: {parent: map}}  # → tf.child is missing
   j: {same_topic_as: batery_level}  # → did you mean "battery_level"?
   k: {value: battery_level, max_age: 1s}  # → only an input with a topic
-  battery_level: {qos: {reliability: relaible}}  # → reliable or best_effort
+  battery_level: {qos: {reliability: sure}}  # → reliable or best_effort
   link_quality: {type: std_msgs/msg/Empty}  # → has no field "data", nor any other (from built-in leaves.yaml
   not-a-name: {value: 1}  # → cannot be a name
 conditions:
@@ -101,7 +102,7 @@ actions:
     ports: {server: string, size: float, where: pose}
     goal:
       pace: 300  # → 300 is out of range for uint8
-      hieght: 1  # → which has pace, height, lawn
+      heigt: 1  # → which has pace, height, lawn
       corner: {w: 1}  # → which has x, y, z
       lawn: '"far too long a name"'  # → cannot hold a string of length 19
       blades: [1, 2]  # → int16[3] cannot hold a list of 2
@@ -322,4 +323,16 @@ func TestASkeletonLoadsAndRefusesToRunUntilItIsFilledIn(t *testing.T) {
 		"at: {type: pose", "ids: {type: ints", "width: TODO", "#   Twice: {node: TODO, ports: {gap: TODO}}")
 	_, err = newWorld(t, skeleton).build(`<Sequence><IsHolding/><Grip width="{w}"/></Sequence>`, bt.Options{})
 	wantText(t, fmt.Sprint(err), "todo/msg/TODO", "todo/action/TODO")
+}
+
+func FuzzNoFilePanics(f *testing.F) {
+	for _, seed := range []string{fourKinds, mowing, faulty, routes} {
+		f.Add([]byte(seed))
+	}
+	f.Fuzz(func(t *testing.T, content []byte) {
+		file, errs := spec.Merge(shipped["leaves.yaml"](), spec.Parse("my.yaml", content, false))
+		if _, err := newLeaves(&Config{file}, bt.NewRegistry(), testTypes, errs); err != nil && strings.Contains(err.Error(), "%!") && !bytes.Contains(content, []byte("%")) {
+			t.Error(err)
+		}
+	})
 }

@@ -175,9 +175,10 @@ func TestOnlyWhatATreeReadsIsSubscribed(t *testing.T) {
 	if len(w.node.on("scan"))+len(w.node.on("/tf")) > 0 || !slices.Equal(w.node.on("battery_state")[0].Fields, []string{"percentage"}) {
 		t.Errorf("subscriptions: %v", w.node.subscriptions)
 	}
+	w.run(`<IsLocalized/>`)
 	w.run(`<AlwaysSuccess/>`)
-	if len(w.node.on("battery_state")) > 0 || len(w.leaves.Inputs()) > 0 {
-		t.Error("the battery is still subscribed")
+	if len(w.node.on("battery_state"))+len(w.node.on("/tf"))+len(w.node.on("amcl_pose")) > 0 || len(w.leaves.Inputs()) > 0 {
+		t.Error("an input is still subscribed")
 	}
 }
 
@@ -306,4 +307,26 @@ func TestIsPathClear(t *testing.T) {
 			w.want(c.want)
 		})
 	}
+}
+
+func TestAWholeMessageCostsOnlyTheFieldsThatAreRead(t *testing.T) {
+	w := newWorld(t, `
+inputs:
+  laser: {topic: scan, type: sensor_msgs/msg/LaserScan, valid: value.range_max > 0, max_age: 1s}
+conditions:
+  IsFront: {when: laser.header.frame_id == "front", when_unknown: failure}
+publishers:
+  Relay: {topic: copy, type: sensor_msgs/msg/LaserScan, ports: {scan: sensor_msgs/msg/LaserScan}, message: {ranges: scan.ranges}}`)
+	w.repeat("scan", "sensor_msgs/msg/LaserScan", func() ros.Message {
+		return ros.Message{"header": ros.Message{"frame_id": "front"}, "range_max": 5, "ranges": []float32{1, 2}}
+	})
+	w.run(`<IsFront/>`)
+	w.want(bt.Success)
+	if on := w.node.on("scan"); len(on) != 1 || fmt.Sprint(on[0].Fields) != "[header.frame_id range_max]" {
+		t.Errorf("subscriptions: %v", on)
+	}
+	copies := w.listen("copy", "sensor_msgs/msg/LaserScan")
+	w.runOnce(`<Sequence><IsFront/><Relay scan="{laser}"/></Sequence>`)
+	w.want(bt.Success)
+	wantField(t, (*copies)[0], "ranges[1]", float32(2))
 }

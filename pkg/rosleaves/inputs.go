@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
+	"slices"
 
 	"github.com/bt-executor/bt_executor/pkg/bt"
 	"github.com/bt-executor/bt_executor/pkg/rosleaves/internal/formula"
@@ -19,8 +20,27 @@ const (
 
 // declaredInput has either a definition or faults, once it has been checked.
 type declaredInput struct {
-	definition *input.Definition
-	errs       []*spec.Error
+	// definition serves scripts and ports, and view the files' own expressions.
+	// The two differ for a whole message, of which view takes only the fields that readers name.
+	definition, view *input.Definition
+	readers          []*formula.Formula
+	errs             []*spec.Error
+}
+
+// narrowViews is called once all that can read an input has been checked.
+func (c *catalog) narrowViews() {
+	for name, declared := range c.inputs {
+		if view := declared.view; view != declared.definition {
+			parts := [][]string{
+				formula.Fields(name, declared.readers...),
+				formula.Fields(input.MessageVariable, view.Valid), formula.Fields(input.ValueVariable, view.Valid),
+			}
+			if all(parts, func(fields []string) bool { return fields != nil }) {
+				view.Fields = append([]string{}, slices.Concat(parts...)...)
+			}
+		}
+	}
+	c.complete = true
 }
 
 // declareInput checks an input, after those that it is derived from.
@@ -44,6 +64,10 @@ func (c *catalog) declareInput(entry *spec.Entry[spec.Input]) {
 		declared.definition, declared.errs = nil, k.errs
 		variable = formula.Variable{Err: passOn(entry.Pos, k.errs)}
 		c.report(entry.Pos, k.errs)
+	}
+	declared.view = declared.definition
+	if d := declared.definition; d != nil && d.Topic != "" && (d.Value == nil || d.Value.Source == input.MessageVariable) {
+		declared.view = new(*d)
 	}
 	c.variables[entry.Name] = variable
 }

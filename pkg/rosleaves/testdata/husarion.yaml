@@ -59,8 +59,7 @@ conditions:
     topic: "{topic_name}"
     type: std_msgs/msg/String
     ports: {topic_name: string, data: string}
-    when: known(msg) && msg.data == data
-    when_unknown: failure
+    when: (msg.data ?? "") == data
 
 services:
   CallTriggerService:

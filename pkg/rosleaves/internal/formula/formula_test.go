@@ -118,7 +118,10 @@ func TestValuesAndExplanations(t *testing.T) {
 		{"distance(path.poses[0], pose(4, 4, 0))", 5.0, ""},
 		{"yaw(pose(0, 0, pi / 2)) - pi / 2 < 1e-9", true, ""},
 		{"distance(path.poses[0], path.poses[1]) < distance", true, ""},
-		{"level < inf", true, ""},
+		{"level < inf && !(level < -inf)", true, ""},
+		{"a ? level > limit : true", false, "a is true and level 0.18 <= limit 0.2"},
+		{"let twice = 2 * level; twice > limit", true, "twice 0.36 > limit 0.2"},
+		{"seconds({sec: 2, nanosec: 500000000}) + sqrt(4) + hypot(3, 4)", 9.5, ""},
 		{"0 < level < limit", true, ""},
 		{"level not in [1, 2]", true, ""},
 		{`duration("1500ms")`, 1.5, ""},
@@ -137,7 +140,7 @@ func TestValuesAndExplanations(t *testing.T) {
 
 func TestErrorsNameTheCause(t *testing.T) {
 	for source, want := range map[string]string{
-		"levle > 1":                     `did you mean "level"?`,
+		"lvel > 1":                      `did you mean "level"?`,
 		"battery.percentge":             `did you mean "percentage"?`,
 		"battery.header.nothing":        "it has stamp, frame_id",
 		"any(path.poses, #.psoe == 1)":  `PoseStamped has no field "psoe"`,
@@ -186,4 +189,20 @@ func TestMayBeUnknown(t *testing.T) {
 			t.Errorf("%s: got %v", source, got)
 		}
 	}
+}
+
+func FuzzNoExpressionPanics(f *testing.F) {
+	for _, seed := range []string{
+		"a ? level : lost ?? 1", "let x = path.poses[0]; x?.pose.position.x > nan", "battery?.x?.y == nil",
+		"all(path.poses, known(#) && distance(#, pose(1, 2, 3)) < limit)", "scan.ranges[1:] | len()", "if a { 1 } else { b; 2 }",
+	} {
+		f.Add(seed)
+	}
+	scope := testScope(f)
+	f.Fuzz(func(_ *testing.T, source string) {
+		if formula, err := Compile(source, scope); err == nil {
+			formula.Explain(testEnv())
+			formula.MayBeUnknown(func(string) bool { return true })
+		}
+	})
 }
