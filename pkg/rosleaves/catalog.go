@@ -25,10 +25,10 @@ type catalog struct {
 	constants map[string]any
 	inputs    map[string]*declaredInput
 	// variables holds the inputs, as expressions see them.
-	variables map[string]formula.Variable
-	portTypes map[string]*portType
-	leaves    []*declaredLeaf
-	errs      []*spec.Error
+	variables      map[string]formula.Variable
+	portTypes      map[string]*portType
+	leaves         []*declaredLeaf
+	errs, warnings []*spec.Error
 	// complete is set once the catalog changes no more.
 	complete bool
 }
@@ -176,8 +176,13 @@ var errReported = errors.New("it depends on an entry that has an error")
 // type that is not installed, matter only to a tree that uses the entry.
 func (c *catalog) report(entry spec.Pos, errs []*spec.Error) {
 	for _, err := range errs {
-		if !entry.Shipped && !errors.Is(err, ros.ErrNotInstalled) && !errors.Is(err, errReported) {
+		_, inherited := errors.AsType[*spec.Error](err.Err)
+		switch {
+		case entry.Shipped || errors.Is(err, errReported):
+		case !errors.Is(err, ros.ErrNotInstalled):
 			c.errs = append(c.errs, err)
+		case !inherited:
+			c.warnings = append(c.warnings, err)
 		}
 	}
 }

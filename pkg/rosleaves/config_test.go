@@ -160,6 +160,20 @@ func TestFilesThatCannotBeRead(t *testing.T) {
 	}
 }
 
+func TestFilesPastTheLimitsAreRefused(t *testing.T) {
+	bomb := "constants:\n  c0: &c0 [1]\n"
+	for i := range 30 {
+		bomb += fmt.Sprintf("  c%d: &c%[1]d [*c%d, *c%[2]d]\n", i+1, i)
+	}
+	files := append(writeFiles(t, []string{bomb, strings.Repeat("#", maxFileBytes+1)}), t.TempDir())
+	for i, want := range []string{"limit of 200000 values", "limit of 1 MiB", "not a regular file"} {
+		_, err := Load(bt.NewRegistry(), testTypes, files[i])
+		if text := fmt.Sprint(err); !strings.HasSuffix(text, want) || strings.Contains(text, "\n") {
+			t.Errorf("got %s, want %s", text, want)
+		}
+	}
+}
+
 func TestAFileIsReadHoweverItWasSaved(t *testing.T) {
 	const clean = "constants:\n  LIMIT: 3\n"
 	utf16 := "\xff\xfe" + strings.Join(strings.Split(clean, ""), "\x00") + "\x00"
@@ -179,6 +193,9 @@ conditions: {IsHigh: {when: altitude > 3, when_unknown: failure}}
 actions:
   Fly: {action: fly, type: absent_msgs/action/Fly}
   Mow: {ports: {pace: {default: 1}}, goal: {pace: pace}}`)
+	if warnings := w.leaves.Warnings(); len(warnings) != 2 || warnings[0].Line != 2 || warnings[1].Line != 5 {
+		t.Errorf("warnings: %v", warnings)
+	}
 	for body, want := range map[string]string{
 		`<Fly/>`:    "absent_msgs/action/Fly",
 		`<IsHigh/>`: "absent_msgs/msg/Altitude",

@@ -76,6 +76,9 @@ func newLeaves(c *Config, base *bt.Registry, types ros.Types, errs []*spec.Error
 // checked but not ticked, and lack the files' blackboard entries: see Build.
 func (l *Leaves) Registry() *bt.Registry { return l.registry }
 
+// Warnings lists the types that the user's files name but that are not installed.
+func (l *Leaves) Warnings() bt.Errors { return treeErrors(l.catalog.warnings) }
+
 // Blackboard returns the entries that the files give every tree.
 func (l *Leaves) Blackboard() map[string]bt.Value { return l.catalog.blackboard(nil) }
 

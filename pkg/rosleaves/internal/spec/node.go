@@ -12,7 +12,7 @@ import (
 )
 
 // maxNodes bounds a file once its aliases are expanded.
-const maxNodes = 1_000_000
+const maxNodes = 200_000
 
 // Pos is where something was written.
 type Pos struct {
@@ -87,6 +87,9 @@ func Parse(name string, content []byte, shipped bool) *Document {
 			return &Document{Unreadable: true, errs: []*Error{p.syntaxError(err)}}
 		}
 		switch root := p.convert(parsed.Content[0]); {
+		case p.nodes > maxNodes:
+			// What is left of the file would only add errors of its own.
+			return &Document{Unreadable: true, errs: []*Error{p.tooLarge}}
 		case root.isNull():
 		case root.kind != yaml.MappingNode:
 			p.errs = append(p.errs, root.Errorf("a leaves file is a map of sections, such as inputs and actions"))
@@ -101,9 +104,10 @@ func Parse(name string, content []byte, shipped bool) *Document {
 }
 
 type parser struct {
-	file  Pos
-	errs  []*Error
-	nodes int
+	file     Pos
+	errs     []*Error
+	nodes    int
+	tooLarge *Error
 	// expanding holds the anchors being expanded, to catch one that contains itself.
 	expanding []*yaml.Node
 }
@@ -132,7 +136,7 @@ func (p *parser) convert(y *yaml.Node) *node {
 	null := &node{Pos: n.Pos, kind: yaml.ScalarNode, scalar: &yaml.Node{Kind: yaml.ScalarNode, Tag: "!!null"}}
 	if p.nodes++; p.nodes > maxNodes {
 		if p.nodes == maxNodes+1 {
-			p.errs = append(p.errs, n.Errorf("the file has more than %d values", maxNodes))
+			p.tooLarge = n.Errorf("the file exceeds the limit of %d values", maxNodes)
 		}
 		return null
 	}
