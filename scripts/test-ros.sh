@@ -7,11 +7,17 @@
 set -o pipefail
 cd "$(dirname "$0")/.." || exit 1
 
+# ROS is built for the system's Python, which a virtual environment would hide.
+PATH="$(go env GOROOT)/bin:/usr/bin:$PATH"
+
 skip() { printf '\n*** SKIPPED: %s ***\n\n' "$*" >&2; }
 
-# Anyone but root needs a user namespace to own the network.
-isolate=(unshare --net)
-[ "$(id -u)" = 0 ] || isolate+=(--map-root-user)
+# Runs a command in its own network, and with its own /dev/shm, where Fast DDS also talks.
+isolated() {
+  local as_root=()
+  [ "$(id -u)" = 0 ] || as_root=(--map-root-user)
+  unshare --net --mount "${as_root[@]}" sh -c 'ip link set lo up && mount -t tmpfs tmpfs /dev/shm && exec "$@"' sh "$@"
+}
 
 # Lists the packages in which the tag adds tests.
 packages_with_ros_tests() {
@@ -38,8 +44,7 @@ test_distro() (
     echo "=== $distro on $rmw"
     ran=1
     # One package at a time, since they share the network and its names.
-    RMW_IMPLEMENTATION=$rmw "${isolate[@]}" sh -c 'ip link set lo up && exec "$@"' sh \
-      go test -tags ros -count=1 -p 1 "${packages[@]}" "$@" || status=1
+    RMW_IMPLEMENTATION=$rmw isolated go test -tags ros -count=1 -p 1 "${packages[@]}" "$@" || status=1
   done
   [ "$ran" = 1 ] || skip "NO TEST RAN ON $distro"
   exit "$status"
@@ -50,7 +55,7 @@ if [ ${#distros[@]} = 0 ]; then
   skip "ALL ROS TESTS: there is no ROS 2 in /opt/ros"
   exit 0
 fi
-if ! "${isolate[@]}" ip link set lo up; then
+if ! isolated true; then
   echo "test-ros.sh: cannot make a network namespace; it takes unshare, ip, and root or user namespaces" >&2
   exit 1
 fi

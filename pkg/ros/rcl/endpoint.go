@@ -75,6 +75,17 @@ func create[T any](e *endpoint, construct func() (T, error)) (made T, err error)
 	return made, nil
 }
 
+// dispose is destroy for the loop, for an endpoint that has nothing left to send.
+// It is done at once, so that the name is free for another type, unless that could mean a wait.
+func (n *Node) dispose(made io.Closer) {
+	if n.closed.Load() || !n.lifecycle.TryLock() {
+		n.farewells.Go(func() { n.destroy(made) })
+		return
+	}
+	defer n.lifecycle.Unlock()
+	_ = tryGo(made.Close) // nothing more can be done about it
+}
+
 // destroy ends what create made. Any goroutine may call it, and more than once.
 func (n *Node) destroy(made io.Closer) {
 	n.lifecycle.Lock()

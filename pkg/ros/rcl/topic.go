@@ -8,6 +8,7 @@ import "C"
 import (
 	"sync"
 	"time"
+	"unsafe"
 
 	"github.com/tiiuae/rclgo/pkg/rclgo"
 
@@ -58,6 +59,10 @@ func (p *publisher) Publish(m ros.Message) error {
 		return err
 	}
 	defer p.layout.free(message)
+	return p.send(message)
+}
+
+func (p *publisher) send(message unsafe.Pointer) error {
 	return try(func() C.rcl_ret_t { return C.rcl_publish(p.handle, message, nil) })
 }
 
@@ -76,7 +81,7 @@ func (p *publisher) Subscribers() (count int) {
 func (p *publisher) leave() {
 	n := p.node
 	if p.acknowledged(0) {
-		n.destroy(p.made)
+		n.dispose(p.made)
 		return
 	}
 	n.farewells.Go(func() {
@@ -137,7 +142,7 @@ func (n *Node) Subscribe(config ros.Subscription) (ros.Closer, error) {
 		s.taking.Lock()
 		s.handle = nil
 		s.taking.Unlock()
-		n.destroy(made)
+		n.dispose(made)
 		if config.Peek == nil {
 			s.inbox.close()
 		}

@@ -1,0 +1,149 @@
+//go:build ros
+
+package rcl
+
+import (
+	"flag"
+	"os"
+	"runtime"
+	"runtime/debug"
+	"slices"
+	"strconv"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/bt-executor/bt_executor/pkg/ros"
+	"github.com/bt-executor/bt_executor/pkg/ros/internal/contract"
+)
+
+var cycles = flag.Int("cycles", 1000, "how often TestChurnLeavesNothingBehind makes and closes each kind of endpoint")
+
+type usage struct{ residentKB, goHeapKB, descriptors, goroutines int }
+
+// measure reads resident memory, since what DDS leaks is not on Go's heap.
+func measure(node *Node) usage {
+	node.farewells.Wait()
+	node.loop.RunFor(200 * time.Millisecond)
+	debug.FreeOSMemory()
+	pages := contract.Must(strconv.Atoi(strings.Fields(string(contract.Must(os.ReadFile("/proc/self/statm"))))[1]))
+	var stats runtime.MemStats
+	runtime.ReadMemStats(&stats)
+	return usage{pages * os.Getpagesize() / 1024, int(stats.HeapAlloc / 1024), len(contract.Must(os.ReadDir("/proc/self/fd"))), runtime.NumGoroutine()}
+}
+
+func flat(t *testing.T, before, after usage, slackKB int) {
+	t.Helper()
+	t.Logf("%+v, then %+v", before, after)
+	if after.descriptors > before.descriptors || after.goroutines > before.goroutines || after.goHeapKB > before.goHeapKB+64 {
+		t.Error("descriptors, goroutines or Go's heap grew")
+	}
+	// The race detector keeps memory for every goroutine that there has been.
+	build, _ := debug.ReadBuildInfo()
+	if !slices.Contains(build.Settings, debug.BuildSetting{Key: "-race", Value: "true"}) && after.residentKB > before.residentKB+slackKB {
+		t.Error("memory grew")
+	}
+}
+
+func TestChurnLeavesNothingBehind(t *testing.T) {
+	node := open(t, ros.NewLoop(), "churn")
+	scan, trigger := contract.Must(installed.Message("sensor_msgs/msg/LaserScan")), contract.Must(installed.Service("std_srvs/srv/Trigger"))
+	churn := func(cycles int) usage {
+		for range cycles {
+			for _, endpoint := range []ros.Closer{
+				contract.Must(node.Publisher("out", scan, ros.QoS{})),
+				contract.Must(node.Subscribe(ros.Subscription{Topic: "in", Type: scan, Receive: func(ros.Message) {}})),
+				contract.Must(node.Subscribe(ros.Subscription{Topic: "in", Type: scan, Peek: func(ros.Message) {}})),
+				contract.Must(node.Client("ask", trigger)),
+				contract.Must(node.Serve("answer", trigger, func(ros.Message, func(ros.Message)) {})),
+			} {
+				endpoint.Close()
+			}
+			node.farewells.Wait()
+			node.loop.RunFor(0)
+		}
+		return measure(node)
+	}
+	slackKB := 1024
+	if os.Getenv("RMW_IMPLEMENTATION") == "rmw_cyclonedds_cpp" {
+		// Cyclone keeps up to 700 bytes for each reader and writer that there has been,
+		// under rclpy too. A cycle makes five, since the client is reused.
+		slackKB += *cycles * 5 * 700 / 1024
+	}
+	flat(t, churn(500), churn(*cycles), slackKB)
+}
+
+// cloudReader returns a function that sends a 2 MB point cloud and waits until Peek has seen it.
+func cloudReader(t testing.TB, fields ...string) (*Node, func()) {
+	loop := ros.NewLoop()
+	node := open(t, loop, "cloud")
+	cloud, _, err := installed.topic("sensor_msgs/msg/PointCloud2")
+	if err != nil {
+		t.Fatal(err)
+	}
+	seen := make(chan bool, 1)
+	contract.Must(node.Subscribe(ros.Subscription{Topic: "cloud", Type: cloud.MessageType, Fields: fields, Peek: func(m ros.Message) {
+		seen <- m["header"].(ros.Message)["frame_id"] == "lidar"
+	}}))
+	p := contract.Must(node.Publisher("cloud", cloud.MessageType, ros.QoS{Depth: 1})).(*publisher)
+	contract.Await(t, loop, "the match", func() bool { return p.Subscribers() == 1 })
+	// Encoded once, so that what Go allocates is the reader's alone.
+	message := contract.Must(cloud.encode(ros.Message{"header": ros.Message{"frame_id": "lidar"}, "data": make([]byte, 2<<20)}))
+	t.Cleanup(func() { cloud.free(message) })
+	return node, func() {
+		if err := p.send(message); err != nil || !<-seen {
+			t.Fatal("the cloud did not arrive whole:", err)
+		}
+	}
+}
+
+func TestPeekCopiesAndKeepsNothing(t *testing.T) {
+	node, read := cloudReader(t, "header", "data")
+	for range 30 {
+		read()
+	}
+	before := measure(node)
+	var start, end runtime.MemStats
+	runtime.ReadMemStats(&start)
+	const clouds = 100
+	for range clouds {
+		read()
+	}
+	runtime.ReadMemStats(&end)
+	if each := (end.TotalAlloc - start.TotalAlloc) / clouds; each > 1024 {
+		t.Errorf("each cloud put %d bytes on the heap", each)
+	}
+	flat(t, before, measure(node), 20*1024)
+}
+
+// The time includes DDS's work on both sides, which copies the whole cloud.
+func BenchmarkCloudHeader(b *testing.B) {
+	_, read := cloudReader(b, "header")
+	b.ReportAllocs()
+	for b.Loop() {
+		read()
+	}
+}
+
+// BenchmarkReaction times a battery message from Publish, through a second node
+// that answers it with a cancel, to that cancel's handler. The nodes share a process.
+func BenchmarkReaction(b *testing.B) {
+	loop := ros.NewLoop()
+	robot, executor := open(b, loop, "robot"), open(b, loop, "executor")
+	battery, cancel := contract.Must(installed.Message("sensor_msgs/msg/BatteryState")), contract.Must(installed.Service("action_msgs/srv/CancelGoal"))
+	contract.Must(robot.Serve("cancel", cancel, func(ros.Message, func(ros.Message)) { loop.Stop() }))
+	client := contract.Must(executor.Client("cancel", cancel))
+	contract.Must(executor.Subscribe(ros.Subscription{Topic: "battery", Type: battery, Fields: []string{"percentage"}, Receive: func(ros.Message) {
+		contract.Must(client.Call(nil, nil))
+	}}))
+	publisher := contract.Must(robot.Publisher("battery", battery, ros.QoS{}))
+	contract.Await(b, loop, "discovery", func() bool { return client.Available() && publisher.Subscribers() == 1 })
+	loop.RunFor(100 * time.Millisecond)
+	b.ReportAllocs()
+	for b.Loop() {
+		if err := publisher.Publish(nil); err != nil {
+			b.Fatal(err)
+		}
+		loop.Run()
+	}
+}
