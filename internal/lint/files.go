@@ -89,7 +89,7 @@ func (c Checker) file(path string, options Options, real realPaths) report {
 		withPorts.HostKeys = slices.Concat(options.HostKeys, ports[root.TreeID])
 		warnings = append(warnings, certain(inspect(nodes, withPorts), !isSpare)...)
 	})
-	r.findings = slices.Concat(Errors(err), fromLoader(document.Warnings(), Warning), certain(warnings, err == nil))
+	r.findings = slices.Concat(Errors(err), Warnings(document.Warnings()), certain(warnings, err == nil))
 	return r
 }
 
@@ -118,6 +118,9 @@ func Errors(err error) []Finding {
 	}
 	return fromLoader(bt.Errors{{Message: err.Error()}}, Error)
 }
+
+// Warnings returns a finding for each of a loader's own warnings.
+func Warnings(warnings bt.Errors) []Finding { return fromLoader(warnings, Warning) }
 
 func fromLoader(faults bt.Errors, severity Severity) []Finding {
 	findings := make([]Finding, len(faults))

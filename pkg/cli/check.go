@@ -83,7 +83,7 @@ func (r *checkRun) find(nodes *bt.Registry, files []string) []lint.Finding {
 	leaves, trees, err := r.leaves.load(nodes, files)
 	if err == nil {
 		r.checker.Registry, r.checker.Build.Blackboard = leaves.Registry(), leaves.Blackboard()
-		return r.checker.Files(trees...)
+		return append(lint.Warnings(leaves.Warnings()), r.checker.Files(trees...)...)
 	}
 	// Without the leaves, only the trees' errors that do not depend on them can be trusted.
 	r.checker.Registry, r.checker.Build.AllowUnknown = nodes, true
