@@ -14,6 +14,10 @@ from launch_ros.parameter_descriptions import ParameterValue
 
 PACKAGE = "bt_executor"
 
+# ros2 launch dies on SIGTERM without stopping its nodes, and the robot would
+# drive on. With this prefix, from util-linux, Linux tells them when it is gone.
+STOP_WITH_LAUNCH = "setpriv --pdeathsig TERM"
+
 # Arguments that set the node's parameter of the same name. One that is not
 # given is not passed on, so that it does not override params_file.
 TEXT_PARAMETERS = {
@@ -68,6 +72,9 @@ def start_nodes(context: LaunchContext) -> list[Action]:
         if not os.path.isfile(file):
             raise FileNotFoundError(f"params_file {file} does not exist")
 
+    # A prefix of the user's own, such as a debugger, takes the place of ours.
+    prefix = None if arguments.get("launch-prefix") else STOP_WITH_LAUNCH
+
     # Never respawned: a restart would set going a robot that someone had paused.
     executor = Node(
         package=PACKAGE,
@@ -76,6 +83,8 @@ def start_nodes(context: LaunchContext) -> list[Action]:
         namespace=arguments["namespace"],
         parameters=[*files, given_parameters(arguments)],
         ros_arguments=["--log-level", arguments["log_level"]],
+        prefix=prefix,
+        exec_name=PACKAGE,
         output="screen",
         on_exit=[Shutdown()] if demo else None,
     )
@@ -87,6 +96,8 @@ def start_nodes(context: LaunchContext) -> list[Action]:
         name="robot",
         namespace=arguments["namespace"],
         arguments=["robot"],
+        prefix=prefix,
+        exec_name="robot",
         output="screen",
     )
     return [executor, robot]
