@@ -124,7 +124,15 @@ func (a *attempt) checkDeadlines() {
 
 func (a *attempt) askForResult() {
 	t, s := a.link.tracker, a.link.sender
-	if a.phase != accepted && a.phase != ended || s == nil || !t.due(a.result.nextAt()) {
+	if a.phase != accepted && a.phase != ended || !t.due(a.result.nextAt()) {
+		return
+	}
+	if s == nil {
+		// Without the action's type only the status can tell of the end, and it may have been missed.
+		if a.result.interval > 0 {
+			_ = a.link.subscribeToStatus() // the old subscription stays
+		}
+		a.result.wait(t, runningPace)
 		return
 	}
 	p := runningPace

@@ -51,16 +51,25 @@ func openLink(t *Tracker, name string) (*link, error) {
 	if l.cancel, err = t.transport.Client(name+cancelSuffix, t.types.cancel); err != nil {
 		return nil, err
 	}
-	l.status, err = t.transport.Subscribe(ros.Subscription{
-		Topic: name + statusSuffix, Type: t.types.status, QoS: statusQoS, Receive: l.receiveStatus,
-		// Humble lists every goal of the last 15 minutes.
-		Fields: []string{"status_list.goal_info.goal_id", "status_list.status"},
-	})
-	if err != nil {
+	if err := l.subscribeToStatus(); err != nil {
 		l.cancel.Close()
 		return nil, err
 	}
 	return l, nil
+}
+
+// subscribeToStatus replaces any earlier subscription, and so reads the latched status again.
+func (l *link) subscribeToStatus() error {
+	subscription, err := l.tracker.transport.Subscribe(ros.Subscription{
+		Topic: l.name + statusSuffix, Type: l.tracker.types.status, QoS: statusQoS, Receive: l.receiveStatus,
+		// Humble lists every goal of the last 15 minutes.
+		Fields: []string{"status_list.goal_info.goal_id", "status_list.status"},
+	})
+	if err == nil {
+		closeAll(l.status)
+		l.status = subscription
+	}
+	return err
 }
 
 func (l *link) receiveStatus(m ros.Message) {

@@ -32,8 +32,7 @@ func (q *question) ask(t *Tracker, service ros.Client, request ros.Message, p pa
 		answer(reply, now)
 		t.reviewSoon()
 	})
-	q.askedAt, q.interval = now, min(max(2*q.interval, p.first), p.longest)
-	t.reviewAt(q.nextAt())
+	q.wait(t, p)
 	if err != nil {
 		return
 	}
@@ -42,6 +41,12 @@ func (q *question) ask(t *Tracker, service ros.Client, request ros.Message, p pa
 		q.forgets = q.forgets[1:]
 	}
 	q.forgets = append(q.forgets, forget)
+}
+
+// wait starts the next interval.
+func (q *question) wait(t *Tracker, p pace) {
+	q.askedAt, q.interval = t.loop.Now(), min(max(2*q.interval, p.first), p.longest)
+	t.reviewAt(q.nextAt())
 }
 
 // drop ignores the answers that are still to come.

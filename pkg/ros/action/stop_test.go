@@ -247,6 +247,21 @@ func TestSweepNeedsNoClientAndCatchesLateGoals(t *testing.T) {
 	w.wantSettled()
 }
 
+func TestLeftoversEndIsReadAgainIfItWasMissed(t *testing.T) {
+	w, server, client := spinWorld(t)
+	w.running(client)
+	w.crash()
+	server.cancelAfter = time.Second
+	w.start("/executor")
+	w.run(500 * ms)
+	w.lose(loopback.Publication, statusSuffix)
+	w.run(time.Second)
+	w.fault = nil
+	w.run(4 * time.Second)
+	w.wantEvent(journal.Info, "cancelled")
+	w.wantSettled()
+}
+
 func TestSweepWaitsForAStatusThatTrailsTheServersAnswer(t *testing.T) {
 	w, server, client := spinWorld(t)
 	w.running(client)

@@ -117,7 +117,8 @@ func (s *sweep) clear() bool {
 // adopt cancels a live goal that carries this node's name and that nobody tracks.
 func (l *link) adopt(id goalID) {
 	t := l.tracker
-	a := &attempt{link: l, id: id, phase: accepted, status: statusAccepted, acceptedAt: t.loop.Now(), leftover: !t.ids.fromThisRun(id)}
+	a := &attempt{link: l, id: id, phase: accepted, status: statusAccepted, leftover: !t.ids.fromThisRun(id)}
+	a.sentAt, a.acceptedAt = a.now(), a.now()
 	t.attempts = append(t.attempts, a)
 	if a.leftover {
 		t.sweep.noteLeftover()
