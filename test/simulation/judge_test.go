@@ -15,7 +15,7 @@ const (
 	cancelWithin = 2 * time.Second
 	// arrivalLimit is the default server_timeout: a goal that its server still denies then frees its group.
 	arrivalLimit = 10 * time.Second
-	// waitLimit is the longest that a leaf may wait in the calm while no server has work.
+	// waitLimit is the longest that a leaf may wait in the calm while no goal is sent or runs.
 	waitLimit = 12 * time.Second
 )
 
@@ -151,6 +151,7 @@ func (j *judge) sent(p *process, e journal.Event) {
 		t = &turn{}
 	}
 	j.steps++
+	j.idleSince = j.loop.Now()
 	g := &goal{serial: len(j.goals) + 1, leaf: e.Leaf, process: p, sentAt: j.loop.Now(), sentStep: j.steps}
 	for _, old := range t.goals {
 		if old.releasedStep == 0 && !old.replaced && old.ending == "" {
