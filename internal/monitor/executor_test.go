@@ -86,7 +86,7 @@ func openStream(b *testing.B, url string, reads bool) {
 	}
 	b.Cleanup(func() { connection.Close() })
 	if reads {
-		go io.Copy(io.Discard, connection)
+		go func() { _, _ = io.Copy(io.Discard, connection) }()
 	} else if err := connection.(*net.TCPConn).SetReadBuffer(1); err != nil {
 		b.Fatal(err)
 	}

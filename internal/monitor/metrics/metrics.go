@@ -4,6 +4,7 @@ package metrics
 import (
 	"context"
 	"net/http"
+	"runtime"
 	"strings"
 	"time"
 
@@ -32,6 +33,8 @@ func Handler(take func(context.Context) (*journal.Snapshot, error), dropped func
 		registry := prometheus.NewRegistry()
 		registry.MustRegister(
 			collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}),
+			prometheus.NewGaugeFunc(prometheus.GaugeOpts{Name: "go_goroutines", Help: "Goroutines that exist."},
+				func() float64 { return float64(runtime.NumGoroutine()) }),
 			prometheus.CollectorFunc(func(out chan<- prometheus.Metric) {
 				sender(out).sendTicks(&snapshot.Ticks)
 				sender(out).sendState(snapshot)

@@ -67,6 +67,7 @@ showLegend();
 refreshPanels();
 if (await (await fetch('mode')).json() === 'replay') {
   byId('blackboard-panel').hidden = true; // it is not recorded
+  fill(byId('inputs-title'), 'Inputs, as last recorded');
   seek = await startReplay(model, { onMoment, onConnection });
 } else {
   view.lingerMs = LINGER_MS;

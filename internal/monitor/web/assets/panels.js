@@ -25,6 +25,7 @@ export function showPanels(model, show) {
   showHeader(model);
   showRunningPath(model.runningPath(), link);
   fill(byId('inspector'), ...inspector(model, link));
+  fill(byId('announcement'), model.selected?.change?.text ?? model.selected?.name); // for screen readers
 
   const { time, inputs = [], blackboard = [], problems = [] } = model.values;
   byId('problems-panel').hidden = problems.length === 0;
