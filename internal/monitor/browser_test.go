@@ -96,6 +96,29 @@ func (p *page) find(name string) {
 	p.do(chromedp.Focus("#search"), chromedp.KeyEvent(name+"\r"))
 }
 
+// clickNode clicks where the canvas's tooltip names the node, once the drawing has come to rest.
+func (p *page) clickNode(name string) {
+	p.Helper()
+	at := evaluate[[]float64](p, `(async () => {
+		const canvas = document.getElementById('tree');
+		const box = canvas.getBoundingClientRect();
+		const locate = () => {
+			for (let clientX = box.left; clientX < box.right; clientX += 40) {
+				for (let clientY = box.top; clientY < box.bottom; clientY += 12) {
+					canvas.dispatchEvent(new PointerEvent('pointermove', { clientX, clientY }));
+					if (canvas.title === %q) return [clientX, clientY];
+				}
+			}
+		};
+		for (let last; ; await new Promise(requestAnimationFrame).then(() => new Promise(requestAnimationFrame))) {
+			const at = locate();
+			if (at && String(at) === String(last)) return at;
+			last = at;
+		}
+	})()`, name)
+	p.do(chromedp.MouseClickXY(at[0], at[1]))
+}
+
 // clickEvent clicks the first line of the timeline that holds the text.
 func (p *page) clickEvent(text string) {
 	p.Helper()

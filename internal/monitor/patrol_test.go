@@ -62,6 +62,8 @@ func TestPageShowsWhyThePatrolGoesHome(t *testing.T) {
 	}
 	defer server.Close()
 	p.do(chromedp.Navigate(server.URL()))
+	p.clickNode("IsLocalized")
+	p.sees("inspector", "IsLocalized succeeded")
 	p.clickEvent(lowBattery)
 	p.sees("inspector", lowBattery)
 	p.sees("running", "GoHome›ReturnToBase")
