@@ -81,6 +81,16 @@ func (l *Log) Observe(event journal.Event) {
 	}
 }
 
+// ObserveChanges is Observe for the changes of a tick.
+func (l *Log) ObserveChanges(changes *journal.Changes) {
+	logsAll := l.logger.Core().Enabled(zapLevels[journal.Detail])
+	for _, change := range changes.List {
+		if logsAll || changes.Level(change) != journal.Detail {
+			l.Observe(changes.Event(change))
+		}
+	}
+}
+
 // Close writes out what is queued.
 func (l *Log) Close() {
 	l.rosout.Close()

@@ -51,15 +51,27 @@ func NewTopics(transport ros.Transport, source Source) (*Topics, error) {
 
 // Observe takes in an event.
 func (t *Topics) Observe(event journal.Event) {
-	if !t.timer.Pending() {
-		t.timer.After(batchTime)
-		t.listened = t.changes.Subscribers() > 0
-	}
-	if t.listened {
+	if t.beginBatch(); t.listened {
 		t.batch = append(t.batch, ros.Message{
 			"stamp": ros.TimeMessage(t.source.Stamp()), "kind": string(event.Kind), "name": event.Name,
 			"status": event.Status, "reason": event.Reason, "node": int64(event.Node), "goal": event.Goal,
 		})
+	}
+}
+
+// ObserveChanges is Observe for the changes of a tick.
+func (t *Topics) ObserveChanges(changes *journal.Changes) {
+	if t.beginBatch(); t.listened {
+		for _, change := range changes.List {
+			t.Observe(changes.Event(change))
+		}
+	}
+}
+
+func (t *Topics) beginBatch() {
+	if !t.timer.Pending() {
+		t.timer.After(batchTime)
+		t.listened = t.changes.Subscribers() > 0
 	}
 }
 

@@ -8,52 +8,9 @@ import (
 	"testing"
 	"time"
 
+	"github.com/bt-executor/bt_executor/internal/benchstubs"
 	"github.com/bt-executor/bt_executor/pkg/bt"
 )
-
-// counters is the work that the benchmark's stubs were given, to check against another engine's.
-type counters struct{ calls, halts int }
-
-type counted struct {
-	*counters
-	status bt.Status
-}
-
-func (c *counted) Start() (bt.Status, error) { c.calls++; return c.status, nil }
-func (c *counted) Tick() (bt.Status, error)  { c.calls++; return c.status, nil }
-func (c *counted) Halt()                     { c.halts++ }
-
-func copyType[T bt.PortValue](id string, c *counters) bt.NodeType {
-	return bt.NodeType{
-		ID: id, Kind: bt.SyncAction, Ports: []bt.Port{bt.InPort[T]("in", ""), bt.OutPort[T]("out", "")},
-		New: func(s *bt.Setup) (bt.Node, error) {
-			in, out := bt.Reader[T](s, "in"), bt.Writer[T](s, "out")
-			return bt.NodeFunc(func() (bt.Status, error) {
-				c.calls++
-				value, err := in.Get()
-				if err != nil {
-					return bt.Failure, err
-				}
-				return bt.Success, out.Set(value)
-			}), nil
-		},
-	}
-}
-
-func benchRegistry() (*bt.Registry, *counters) {
-	r, c := bt.NewRegistry(), &counters{}
-	fixed := func(id string, kind bt.Kind, status bt.Status) bt.NodeType {
-		return bt.NodeType{ID: id, Kind: kind, New: func(*bt.Setup) (bt.Node, error) { return &counted{c, status}, nil }}
-	}
-	for _, t := range []bt.NodeType{
-		fixed("Busy", bt.Action, bt.Running), fixed("Done", bt.SyncAction, bt.Success),
-		fixed("Yes", bt.Condition, bt.Success), fixed("No", bt.Condition, bt.Failure),
-		copyType[int32]("CopyInt", c), copyType[float64]("CopyReal", c), copyType[string]("CopyString", c),
-	} {
-		must(r.Register(t))
-	}
-	return r, c
-}
 
 // benchTree is a tree from BT_BENCH_DIR or testdata/bench. It answers RUNNING on every tick.
 type benchTree struct {
@@ -99,7 +56,7 @@ func tickRunning(t testing.TB, tree *bt.Tree, ticks int) {
 func benchmarkTick(b *testing.B, tracking bool) {
 	for _, source := range benchTrees(b) {
 		b.Run(source.name, func(b *testing.B) {
-			r, c := benchRegistry()
+			r, c := benchstubs.NewRegistry()
 			tree := source.load(b, r)
 			tree.TrackChanges(tracking)
 			tickRunning(b, tree, 1000)
@@ -107,8 +64,8 @@ func benchmarkTick(b *testing.B, tracking bool) {
 			b.ReportAllocs()
 			b.ResetTimer()
 			tickRunning(b, tree, b.N)
-			b.ReportMetric(float64(fresh.calls), "calls/1000ticks")
-			b.ReportMetric(float64(fresh.halts), "halts/1000ticks")
+			b.ReportMetric(float64(fresh.Calls), "calls/1000ticks")
+			b.ReportMetric(float64(fresh.Halts), "halts/1000ticks")
 		})
 	}
 }
@@ -127,7 +84,7 @@ func liveHeap() float64 {
 func BenchmarkLoad(b *testing.B) {
 	for _, source := range benchTrees(b) {
 		b.Run(source.name, func(b *testing.B) {
-			r, _ := benchRegistry()
+			r, _ := benchstubs.NewRegistry()
 			before := liveHeap()
 			tree := source.load(b, r)
 			kept := liveHeap() - before
@@ -143,7 +100,7 @@ func BenchmarkLoad(b *testing.B) {
 
 func TestTicksDoNotAllocate(t *testing.T) {
 	for _, source := range benchTrees(t) {
-		r, _ := benchRegistry()
+		r, _ := benchstubs.NewRegistry()
 		tree := source.load(t, r)
 		if allocations := testing.AllocsPerRun(1, func() { tickRunning(t, tree, 100) }); allocations > 0 {
 			t.Errorf("%s: %v allocations in 100 ticks", source.name, allocations)

@@ -8,6 +8,7 @@ type Change struct {
 	Node   int    // an index into Nodes
 	Status Status // Idle for a halt
 	Halted bool
+	First  bool   // no answer came before it, or none since a halt
 	Reason string // may be empty
 }
 
@@ -31,9 +32,10 @@ func (t *Tree) Changes() []Change {
 
 //go:noinline
 func (n *node) changed(s Status) {
+	first := n.last == Idle
 	n.last = s
 	if t := n.tree; t.tracking {
-		t.changes = append(t.changes, Change{Node: int(n.index), Status: s, Reason: n.behavior.explain(n)})
+		t.changes = append(t.changes, Change{Node: int(n.index), Status: s, First: first, Reason: n.behavior.explain(n)})
 	}
 }
 

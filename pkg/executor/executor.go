@@ -34,6 +34,8 @@ type Config struct {
 	Substitute func(bt.NodeInfo) *bt.NodeType
 	// Observe is told of every event, from when the loop runs. It must not block.
 	Observe func(journal.Event)
+	// ObserveChanges, if set, takes the KindNode events in Observe's place, a tick's at a time, which is far cheaper.
+	ObserveChanges func(*journal.Changes)
 	// AfterTick is called after each tick and its events.
 	AfterTick func()
 	// Exit is called when a tree has ended and on_finish is "exit".
@@ -79,7 +81,7 @@ func New(config Config) (_ *Executor, err error) {
 	}
 	loop := config.Transport.Loop()
 	e := &Executor{config: config, loop: loop, clock: ros.NewClock(loop)}
-	e.journal.open(loop, e.clock, config.Observe)
+	e.journal.open(loop, e.clock, config)
 	e.schedule = newSchedule(loop, e.clock, e.tick, e.answersChanged)
 	e.candidateTimer = loop.NewTimer(e.considerCandidate)
 	defer func() {
@@ -135,7 +137,7 @@ func (e *Executor) Stamp() time.Time { return e.clock.Stamp() }
 func (e *Executor) Snapshot() journal.Snapshot {
 	return journal.Snapshot{
 		Time:       e.clock.Now(),
-		State:      e.journal.state.Clone(),
+		State:      e.State().Clone(),
 		Inputs:     e.leaves.Inputs(),
 		Blackboard: e.Blackboard(),
 		Ticks:      e.Ticks(),
@@ -151,8 +153,8 @@ func (e *Executor) Blackboard() []journal.Entry {
 	return e.current.blackboard()
 }
 
-// State is what the events so far add up to. It changes with the next.
-func (e *Executor) State() *journal.State { return &e.journal.state }
+// State is what the events so far add up to. It is valid until the next.
+func (e *Executor) State() *journal.State { return e.journal.currentState() }
 
 // Ticks counts the ticks so far.
 func (e *Executor) Ticks() journal.Ticks { return e.schedule.ticks }

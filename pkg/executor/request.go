@@ -179,10 +179,11 @@ func (s *requestServer) cancel(goal *action.ServerGoal) bool {
 }
 
 // report sends the start of each action as feedback.
-func (r *request) report(changes []journal.Event, tree *journal.Tree) {
+func (r *request) report(changes []bt.Change, tree *journal.Tree) {
+	undated := journal.Changes{Tree: tree}
 	for _, change := range changes {
-		if tree.Nodes[change.Node].Kind == journal.NodeAction && change.Status == bt.Running.String() {
-			r.goal.Feedback(ros.Message{"message": change.String()})
+		if change.Status == bt.Running && tree.Nodes[change.Node].Kind == journal.NodeAction {
+			r.goal.Feedback(ros.Message{"message": undated.Event(change).String()})
 		}
 	}
 }

@@ -24,11 +24,8 @@ type run struct {
 	announced bool
 	// ended is set once the tree has finished, broken or been halted for good.
 	ended bool
-	// answered says which nodes have given their first answer.
-	answered []bool
-	events   []journal.Event
-	// lastFailure is the latest failure that came with a reason.
-	lastFailure string
+	// failed is the latest failure of a leaf that came with a reason.
+	failed bt.Change
 
 	// For on_finish "restart": when this pass began, the last rest after a
 	// failure, and whether that rest is still going on.
@@ -51,7 +48,6 @@ func newRun(mission *rosleaves.Mission, file, hash string) *run {
 		mission:     mission,
 		tree:        tree,
 		description: &journal.Tree{ID: tree.ID(), File: file, Hash: hash, Nodes: nodes},
-		answered:    make([]bool, len(nodes)),
 	}
 }
 
@@ -64,48 +60,23 @@ var nodeKinds = map[bt.Kind]string{
 	bt.SubTree:    journal.NodeSubTree,
 }
 
-// changes returns the tree's changes since the last call, which reuses the slice.
-func (r *run) changes() []journal.Event {
-	r.events = r.events[:0]
-	for _, change := range r.tree.Changes() {
-		r.events = append(r.events, r.event(change))
+// noteFailures keeps the reason of the last leaf among changes to have failed with one.
+func (r *run) noteFailures(changes []bt.Change) {
+	for i := range changes {
+		if change := &changes[i]; change.Status == bt.Failure && change.Reason != "" {
+			if node := &r.description.Nodes[change.Node]; node.IsLeaf() && !r.description.IsInverted(node) {
+				r.failed = *change
+			}
+		}
 	}
-	return r.events
 }
 
-// event turns a change into an event, and judges whether it belongs in the log:
-// a condition that turned, and an action that failed or was halted, with their reasons.
-func (r *run) event(change bt.Change) journal.Event {
-	node := &r.description.Nodes[change.Node]
-	event := journal.Event{
-		Kind: journal.KindNode, Node: change.Node, Name: node.Name, Status: change.Status.String(), Reason: change.Reason,
+// lastFailure describes the latest failure that came with a reason, if there was one.
+func (r *run) lastFailure() string {
+	if r.failed.Reason == "" {
+		return ""
 	}
-	first := !r.answered[change.Node]
-	r.answered[change.Node] = true
-	failed := change.Status == bt.Failure && !change.Halted
-	if change.Halted {
-		event.Status = journal.Halted
-	}
-	if change.Reason == "" {
-		return event
-	}
-	switch {
-	case node.Kind == journal.NodeCondition && (!first || failed != r.isInverted(node)):
-		event.Level = journal.Info
-	case node.Kind == journal.NodeAction && change.Halted:
-		event.Level = journal.Info
-	case node.Kind != journal.NodeCondition && failed:
-		event.Level = journal.Info
-	}
-	if failed && node.IsLeaf() && !r.isInverted(node) {
-		r.lastFailure = node.Name + " failed: " + change.Reason
-	}
-	return event
-}
-
-// isInverted reports whether the node's success, and not its failure, is the bad news.
-func (r *run) isInverted(node *journal.Node) bool {
-	return node.Parent >= 0 && r.description.Nodes[node.Parent].Type == "Inverter"
+	return r.description.Nodes[r.failed.Node].Name + " failed: " + r.failed.Reason
 }
 
 func (r *run) blackboard() []journal.Entry {

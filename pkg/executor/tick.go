@@ -48,7 +48,8 @@ func (e *Executor) tick() {
 func (e *Executor) flush() {
 	e.leaves.Flush()
 	r := e.current
-	changes := r.changes()
+	changes := r.tree.Changes()
+	r.noteFailures(changes)
 	e.journal.release(changes)
 	if r.request != nil {
 		r.request.report(changes, r.description)
@@ -81,7 +82,7 @@ func (e *Executor) finish(status bt.Status) {
 	if r.request != nil || e.settings.onFinish != finishRestart {
 		switch status {
 		case bt.Failure:
-			e.end(status, journal.PhaseFailed, r.lastFailure)
+			e.end(status, journal.PhaseFailed, r.lastFailure())
 		case bt.Skipped:
 			e.end(status, journal.PhaseSucceeded, "its root was skipped")
 		default:
@@ -99,7 +100,7 @@ func (e *Executor) finish(status bt.Status) {
 	}
 	r.rest, r.resting = min(max(2*r.rest, firstRest), longestRest), true
 	delay := max(r.rest, e.schedule.period)
-	e.enter(journal.PhaseFailed, joinReasons(r.lastFailure, fmt.Sprintf("restarting in %v", delay)))
+	e.enter(journal.PhaseFailed, joinReasons(r.lastFailure(), fmt.Sprintf("restarting in %v", delay)))
 	e.schedule.stop()
 	e.schedule.start(delay)
 }
