@@ -29,6 +29,8 @@ add_custom_target(executable ALL
   VERBATIM)
 
 install(PROGRAMS "${BINARY}" scripts/cgo-flags.sh DESTINATION lib/${PROJECT_NAME})
+# On the PATH too, for check, test, sim and replay.
+install(PROGRAMS "${BINARY}" DESTINATION bin)
 install(DIRECTORY config launch DESTINATION share/${PROJECT_NAME}
   PATTERN "*.go" EXCLUDE
   PATTERN "__pycache__" EXCLUDE)

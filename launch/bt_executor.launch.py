@@ -1,12 +1,14 @@
 """Start bt_executor and, with demo:=true, a simulated robot for it to drive."""
 
 import os
+from contextlib import suppress
 from pathlib import Path
 
 import yaml
 from ament_index_python.packages import get_package_share_directory
 from launch.action import Action
-from launch.actions import DeclareLaunchArgument, OpaqueFunction, Shutdown
+from launch.actions import DeclareLaunchArgument, GroupAction, OpaqueFunction, Shutdown
+from launch.conditions import IfCondition
 from launch.launch_context import LaunchContext
 from launch.launch_description import LaunchDescription
 from launch_ros.actions import Node
@@ -27,7 +29,7 @@ TEXT_PARAMETERS = {
     "preconditions": "recheck (the default), or on_start as in BehaviorTree.CPP.",
     "monitor_address": "Where to serve the web view; 127.0.0.1:8090 by default.",
 }
-YAML_PARAMETERS = {
+VALUE_PARAMETERS = {
     "tick_rate": "Ticks per second; 10 by default.",
     "paused": "Load the tree, but do not start it.",
     "use_sim_time": "Follow /clock.",
@@ -44,6 +46,16 @@ def path_list(text: str) -> list[str]:
     return [os.path.expanduser(str(item).strip()) for item in items] or [""]
 
 
+def typed_value(text: str) -> bool | int | float | list | str:
+    """Read a bool, a number, a [list] or 'quoted text'. YAML would also make 750 of 12:30, and cut "room #4"."""
+    if text.lower() in ("true", "false"):
+        return text.lower() == "true"
+    for number in (int, float):
+        with suppress(ValueError):
+            return number(text)
+    return yaml.safe_load(text) if text.startswith(("[", "'", '"')) else text
+
+
 def given_parameters(arguments: dict[str, str]) -> dict[str, ParameterValue]:
     parameters = {}
     for name, text in arguments.items():
@@ -53,16 +65,14 @@ def given_parameters(arguments: dict[str, str]) -> dict[str, ParameterValue]:
             parameters[name] = ParameterValue(os.path.expanduser(text), value_type=str)
         elif name in PATH_LIST_PARAMETERS:
             parameters[name] = ParameterValue(path_list(text))
-        elif name in YAML_PARAMETERS or name.startswith("blackboard."):
-            value = yaml.safe_load(text)
-            plain = isinstance(value, bool | int | float | list | str)
-            parameters[name] = ParameterValue(value if plain else text)
+        elif name in VALUE_PARAMETERS or name.startswith("blackboard."):
+            parameters[name] = ParameterValue(typed_value(text))
     return parameters
 
 
 def start_nodes(context: LaunchContext) -> list[Action]:
     arguments = dict(context.launch_configurations)
-    demo = arguments["demo"].lower() == "true"
+    demo = IfCondition(arguments["demo"]).evaluate(context)
     if demo and not arguments["tree_file"]:
         share = Path(get_package_share_directory(PACKAGE))
         arguments["tree_file"] = str(share / "config" / "trees" / "patrol.xml")
@@ -104,7 +114,7 @@ def start_nodes(context: LaunchContext) -> list[Action]:
 
 
 def generate_launch_description() -> LaunchDescription:
-    parameters = TEXT_PARAMETERS | YAML_PARAMETERS | PATH_LIST_PARAMETERS
+    parameters = TEXT_PARAMETERS | VALUE_PARAMETERS | PATH_LIST_PARAMETERS
     arguments = [(name, "", description) for name, description in parameters.items()] + [
         ("params_file", "", "A ROS parameter file. The arguments above override it."),
         ("namespace", "", "The namespace of the node and its topics."),
@@ -112,12 +122,9 @@ def generate_launch_description() -> LaunchDescription:
         ("log_level", "info", "debug, info, warn or error."),
         ("demo", "false", "Also start a simulated robot."),
     ]
-    return LaunchDescription(
-        [
-            *(
-                DeclareLaunchArgument(name, default_value=default, description=description)
-                for name, default, description in arguments
-            ),
-            OpaqueFunction(function=start_nodes),
-        ]
-    )
+    declarations = [
+        DeclareLaunchArgument(name, default_value=default, description=description)
+        for name, default, description in arguments
+    ]
+    # The group keeps our empty defaults from launch files included after this one: Nav2's has a params_file too.
+    return LaunchDescription([GroupAction([*declarations, OpaqueFunction(function=start_nodes)])])

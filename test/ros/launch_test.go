@@ -132,6 +132,33 @@ func TestRemaps(t *testing.T) {
 	robot.starts(toA)
 }
 
+func TestIncludedInAnotherLaunchFile(t *testing.T) {
+	w := newWorld(t)
+	robot := w.robot("--ros-args", "-r", "__ns:=/r1")
+	w.tree("Home", "<ReturnToBase/>")
+	parent := start(t, "ros2 launch", w.command("ros2", "launch", w.write("robot.launch.xml", `
+<launch>
+  <set_remap from="navigate_to_pose" to="/r1/navigate_to_pose"/>
+  <include file="$(find-pkg-share bt_executor)/launch/bt_executor.launch.py">
+    <arg name="tree_file" value="Home.xml"/>
+    <arg name="monitor_address" value="127.0.0.1:0"/>
+  </include>
+  <arg name="params_file" default="nav2.yaml"/>
+  <executable cmd="echo params_file is $(var params_file)" output="screen"/>
+</launch>`)), nil)
+	robot.starts(toBase)
+	parent.console.await("params_file is nav2.yaml")
+}
+
+func TestLaunchArgumentsKeepTheirMeaning(t *testing.T) {
+	w := newWorld(t)
+	w.contains(w.shell("ros2", "launch", "bt_executor", "bt_executor.launch.py", "--show-args"), "'tree_file'", "'demo'")
+	w.launch(anyPort, "paused:=True", "tree_id:=123", "blackboard.at:=12:30", "blackboard.room:=room #4",
+		"blackboard.code:='007'", "blackboard.speed:=.5", "blackboard.open:={goal").logged("no tree_file is set")
+	w.contains(w.param("dump", "/bt_executor"),
+		"paused: true", "tree_id: '123'", "at: '12:30'", "room: 'room #4'", "code: '007'", "speed: 0.5", "open: '{goal'")
+}
+
 func TestShippedParamsFileHoldsTheDefaults(t *testing.T) {
 	w := newWorld(t)
 	w.launch("params_file:="+shipped("params.yaml"), "namespace:=filed", anyPort).logged("no tree_file is set")

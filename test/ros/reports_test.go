@@ -16,7 +16,7 @@ func (w *world) replay() string {
 	if len(files) != 1 {
 		w.Fatalf("the recordings are %q, want one", files)
 	}
-	return w.ros2("run", "bt_executor", "bt_executor", "replay", files[0])
+	return w.shell("bt_executor", "replay", files[0])
 }
 
 func TestEveryReportSaysWhyTheRobotWentHome(t *testing.T) {

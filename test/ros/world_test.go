@@ -61,10 +61,10 @@ func (w *world) tree(id, body string) string {
 	return w.write(id+".xml", fmt.Sprintf("<root BTCPP_format=\"4\"><BehaviorTree ID=%q>\n%s\n</BehaviorTree></root>", id, body))
 }
 
-// ros2 runs a command of the ros2 tool to its end, and returns its output.
-func (w *world) ros2(args ...string) string {
+// shell runs a command to its end, and returns its output.
+func (w *world) shell(args ...string) string {
 	w.Helper()
-	tool := start(w.T, "ros2 "+args[0], w.command(append([]string{"ros2"}, args...)...), nil)
+	tool := start(w.T, args[0], w.command(args...), nil)
 	tool.wait()
 	return strings.Join(tool.console.all(), "\n")
 }
@@ -73,7 +73,7 @@ func (w *world) ros2(args ...string) string {
 func (w *world) param(verb string, args ...string) (output string) {
 	w.Helper()
 	until(w.T, "ros2 param to find the node", func() bool {
-		output = w.ros2(append([]string{"param", verb, "--no-daemon"}, args...)...)
+		output = w.shell(append([]string{"ros2", "param", verb, "--no-daemon"}, args...)...)
 		return !strings.Contains(output, "Node not found")
 	})
 	return output
