@@ -36,7 +36,7 @@ func newRig(t testing.TB, loop *ros.Loop, config Config, host executor.Config) *
 	config.Warn = func(string) {}
 	r.Monitor = Start(config)
 	t.Cleanup(r.Close)
-	host.Transport, host.Observe = r.network.Node("/bt_executor", nil), r.Observe
+	host.Transport, host.Observe, host.ObserveChanges = r.network.Node("/bt_executor", nil), r.Observe, r.ObserveChanges
 	var err error
 	if r.executor, err = executor.New(host); err != nil {
 		t.Fatal(err)

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/bt-executor/bt_executor/internal/monitor/recording"
+	"github.com/bt-executor/bt_executor/pkg/bt"
 	"github.com/bt-executor/bt_executor/pkg/journal"
 )
 
@@ -14,6 +15,7 @@ const (
 	// drops the nodes' routine changes, and keeps a reserve for all else.
 	feedCapacity = 32768
 	feedReserve  = 4096
+	feedUrgent   = feedCapacity / 8
 	chunkSize    = 128
 	// batchDelay is how long events gather before the feed's goroutine takes them.
 	batchDelay = 100 * time.Millisecond
@@ -31,12 +33,19 @@ type sink interface {
 // chunk is a piece of the queue, which so grows without copying on the loop:
 // some events, then the state after a gap, if there was one.
 type chunk struct {
-	events  []journal.Event
+	entries []entry
+	changes []bt.Change
 	dropped uint64
 	resumed *journal.Snapshot
 }
 
-var chunks = sync.Pool{New: func() any { return &chunk{events: make([]journal.Event, 0, chunkSize)} }}
+// entry is an event, or stands for the chunk's next few changes and gives their time, date and tree.
+type entry struct {
+	journal.Event
+	changes int
+}
+
+var chunks = sync.Pool{New: func() any { return &chunk{entries: make([]entry, 0, chunkSize)} }}
 
 // feed carries events from the loop to a sink on a goroutine of its own.
 type feed struct {
@@ -47,7 +56,7 @@ type feed struct {
 	alarm         *time.Timer
 	closing, done chan struct{}
 	droppedInAll  atomic.Uint64
-	last          journal.Event // the latest that the sink has had
+	last          recording.Record // the latest that the sink has had
 
 	mu     sync.Mutex
 	queue  []*chunk
@@ -74,10 +83,8 @@ func (f *feed) push(event *journal.Event) {
 	f.mu.Lock()
 	if f.length < limit {
 		tail := f.tail()
-		tail.events = append(tail.events, *event)
-		if f.length++; f.length == feedCapacity/8 {
-			f.alarm.Reset(0)
-		}
+		tail.entries = append(tail.entries, entry{Event: *event})
+		f.grow(1)
 	} else {
 		f.dropped++
 		f.droppedInAll.Add(1)
@@ -85,11 +92,38 @@ func (f *feed) push(event *journal.Event) {
 	f.mu.Unlock()
 }
 
+// pushChanges copies a tick's changes as they are. They become events on the feed's goroutine.
+func (f *feed) pushChanges(c *journal.Changes) {
+	f.mu.Lock()
+	fits := f.length+len(c.List) <= feedCapacity
+	if fits && len(c.List) > 0 {
+		tail := f.tail()
+		tail.entries = append(tail.entries, entry{journal.Event{Time: c.Time, Date: c.Date, Tree: c.Tree}, len(c.List)})
+		tail.changes = append(tail.changes, c.List...)
+		f.grow(len(c.List))
+	}
+	f.mu.Unlock()
+	if !fits {
+		for _, change := range c.List {
+			event := c.Event(change)
+			f.push(&event)
+		}
+	}
+}
+
+// grow counts new events, and does not let a flood wait for the batch's delay. The caller holds the lock.
+func (f *feed) grow(events int) {
+	if f.length < feedUrgent && f.length+events >= feedUrgent {
+		f.alarm.Reset(0)
+	}
+	f.length += events
+}
+
 // tail returns a chunk with room, at the end of the queue. The caller holds the lock.
 func (f *feed) tail() *chunk {
 	if len(f.queue) == 0 {
 		f.alarm.Reset(batchDelay)
-	} else if last := f.queue[len(f.queue)-1]; len(last.events) < chunkSize && last.resumed == nil {
+	} else if last := f.queue[len(f.queue)-1]; len(last.entries) < chunkSize && len(last.changes) < 8*chunkSize && last.resumed == nil {
 		return last
 	}
 	fresh := chunks.Get().(*chunk)
@@ -136,23 +170,33 @@ func (f *feed) drain() (newGap bool) {
 	f.queue, f.length, f.awaitsSnapshot = nil, 0, f.dropped > 0
 	f.mu.Unlock()
 
-	var record recording.Record
 	for _, c := range batch {
-		for i := range c.events {
-			record.Event = c.events[i]
-			f.sink.Add(&record)
-		}
-		if len(c.events) > 0 {
-			f.last = record.Event
-		}
-		if c.resumed != nil {
-			f.addGap(c.dropped, c.resumed)
-		}
-		clear(c.events)
-		*c = chunk{events: c.events[:0]}
+		f.deliver(c)
+		clear(c.entries)
+		*c = chunk{entries: c.entries[:0], changes: c.changes[:0]}
 		chunks.Put(c)
 	}
 	return newGap
+}
+
+func (f *feed) deliver(c *chunk) {
+	changes := c.changes
+	for i := range c.entries {
+		e := &c.entries[i]
+		if e.changes == 0 {
+			f.last.Event = e.Event
+			f.sink.Add(&f.last)
+		}
+		moment := journal.Changes{Time: e.Time, Date: e.Date, Tree: e.Tree}
+		for _, change := range changes[:e.changes] {
+			f.last.Event = moment.Event(change)
+			f.sink.Add(&f.last)
+		}
+		changes = changes[e.changes:]
+	}
+	if c.resumed != nil {
+		f.addGap(c.dropped, c.resumed)
+	}
 }
 
 func (f *feed) addGap(dropped uint64, resumed *journal.Snapshot) {

@@ -10,6 +10,7 @@ import (
 
 	"github.com/bt-executor/bt_executor/internal/monitor/monitortest"
 	"github.com/bt-executor/bt_executor/internal/monitor/recording"
+	"github.com/bt-executor/bt_executor/pkg/bt"
 	"github.com/bt-executor/bt_executor/pkg/journal"
 )
 
@@ -53,8 +54,16 @@ func TestAStuckSinkLosesRoutineEventsAndCatchesUp(t *testing.T) {
 				tree := monitortest.Flat(100)
 				push(monitortest.Load(tree))
 				time.Sleep(time.Second)
-				for n := range 2 * feedCapacity {
+				tick := journal.Changes{Tree: tree, List: make([]bt.Change, 2)}
+				for n := range 2 * feedCapacity / 4 {
 					push(monitortest.Flip(tree, n))
+					tick.List[0], tick.List[1] = bt.Change{Node: n % 100, Halted: true}, bt.Change{Status: bt.Running}
+					f.pushChanges(&tick)
+					for _, change := range tick.List {
+						truth.Apply(tick.Event(change))
+						pushed++
+					}
+					push(monitortest.Flip(tree, n+1))
 				}
 				push(journal.Event{Kind: journal.KindNotice, Level: journal.Error})
 				close(sink.open)

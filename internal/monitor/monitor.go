@@ -82,6 +82,13 @@ func (m *Monitor) Observe(event journal.Event) {
 	}
 }
 
+// ObserveChanges is Observe for the changes of a tick, at a fraction of the cost to the loop.
+func (m *Monitor) ObserveChanges(changes *journal.Changes) {
+	for _, f := range m.feeds {
+		f.pushChanges(changes)
+	}
+}
+
 // URL is the web view's address, or empty if there is none.
 func (m *Monitor) URL() string {
 	if m.server == nil {
