@@ -320,6 +320,19 @@ func TestFirstGoalWaitsForALullInDiscovery(t *testing.T) {
 	w.wantGoals(server, "executing")
 }
 
+func TestLeftoverMakesTheFirstGoalWaitOutARoundOfDiscovery(t *testing.T) {
+	w, server, client := spinWorld(t)
+	w.running(client)
+	w.crash()
+	w.start("/executor")
+	w.tracker.transport = slowDiscovery{w.node}
+	send(w.client("spin", ""), Request{})
+	w.run(3 * time.Second)
+	w.wantGoals(server, "cancelled")
+	w.run(time.Second)
+	w.wantGoals(server, "cancelled executing")
+}
+
 func TestLeftoverThatWillNotStopHoldsOnlyItsGroupForGood(t *testing.T) {
 	w, spin, client := spinWorld(t)
 	drive, arm := w.serve("/drive"), w.serve("/arm")

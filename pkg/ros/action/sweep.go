@@ -10,11 +10,10 @@ import (
 const (
 	// sweepDuration is how long actions that no client uses are watched.
 	sweepDuration = time.Minute
+	// discoveryRound covers the 3 s after which Fast DDS resends what a new peer has missed.
+	discoveryRound = 3500 * time.Millisecond
 	// sweepPatience is how long a server that says nothing may delay the first goal.
-	// Fast DDS resends what a new peer has missed every 3 s, and may need two rounds.
-	sweepPatience = 7 * time.Second
-	// longestStatusLag covers one such round.
-	longestStatusLag = 3500 * time.Millisecond
+	sweepPatience = 2 * discoveryRound
 	// eagerScans is how long the graph is scanned often.
 	eagerScans = 5 * time.Second
 )
@@ -65,23 +64,31 @@ func (s *sweep) scan() {
 	}
 }
 
-// lull keeps the first goal back for a share of the transport's discovery time,
-// since more servers may be about to be found.
-func (s *sweep) lull(share float64) {
+// discoveryTime is zero for a transport that knows all its peers at once.
+func (s *sweep) discoveryTime() time.Duration {
 	if d, ok := s.tracker.transport.(discoverer); ok {
-		s.lullEndsAt = max(s.lullEndsAt, s.tracker.loop.Now()+time.Duration(share*float64(d.DiscoveryTime())))
+		return d.DiscoveryTime()
+	}
+	return 0
+}
+
+// lull keeps the first goal back for d, since more servers may be about to be found.
+func (s *sweep) lull(d time.Duration) {
+	if s.discoveryTime() > 0 {
+		s.lullEndsAt = max(s.lullEndsAt, s.tracker.loop.Now()+d)
 	}
 }
 
-func (s *sweep) noteServer() { s.lull(0.3) }
+func (s *sweep) noteServer() { s.lull(s.discoveryTime() * 3 / 10) }
 
-// noteLeftover takes in that there was a crash, and so that more leftovers are likely.
-func (s *sweep) noteLeftover() { s.lull(1) }
+// noteLeftover takes in that there was a crash. More leftovers are then likely
+// enough to wait for a server that missed this node's first announcement.
+func (s *sweep) noteLeftover() { s.lull(discoveryRound) }
 
 func (s *sweep) noteGreeting(took time.Duration) {
-	s.slowness = max(s.slowness, min(took, longestStatusLag))
+	s.slowness = max(s.slowness, min(took, discoveryRound))
 	if took > 2*statusLag {
-		s.lull(1)
+		s.lull(s.discoveryTime())
 	}
 }
 
@@ -92,7 +99,7 @@ func (s *sweep) statusLag() time.Duration {
 	if s.cleared {
 		return statusLag
 	}
-	return min(statusLag+2*s.slowness, longestStatusLag)
+	return min(statusLag+2*s.slowness, discoveryRound)
 }
 
 // clear reports whether the goals of every server in sight have been seen. Once
