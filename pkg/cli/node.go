@@ -47,9 +47,15 @@ func version() string {
 type node struct {
 	transport *rcl.Node
 	executor  *executor.Executor
-	observers []func(journal.Event)
+	observers []observer
 	closers   []func()
 	failed    bool
+}
+
+type observer interface {
+	Observe(journal.Event)
+	ObserveChanges(*journal.Changes)
+	Close()
 }
 
 func runNode(nodes *bt.Registry, args []string, console io.Writer) error {
@@ -67,9 +73,10 @@ func runNode(nodes *bt.Registry, args []string, console io.Writer) error {
 	defer n.closeReports()
 
 	n.executor, err = executor.New(executor.Config{
-		Transport: n.transport,
-		Registry:  nodes,
-		Observe:   n.observe,
+		Transport:      n.transport,
+		Registry:       nodes,
+		Observe:        n.observe,
+		ObserveChanges: n.observeChanges,
 		Exit: func(succeeded bool) {
 			n.failed = !succeeded
 			loop.Post(n.stop)
@@ -91,16 +98,19 @@ func runNode(nodes *bt.Registry, args []string, console io.Writer) error {
 func (n *node) stop() { n.executor.Shutdown(n.transport.Loop().Stop) }
 
 func (n *node) observe(event journal.Event) {
-	for _, observe := range n.observers {
-		observe(event)
+	for _, o := range n.observers {
+		o.Observe(event)
 	}
 }
 
-func (n *node) add(observe func(journal.Event), closeIt func()) {
-	if observe != nil {
-		n.observers = append(n.observers, observe)
+func (n *node) observeChanges(changes *journal.Changes) {
+	for _, o := range n.observers {
+		o.ObserveChanges(changes)
 	}
-	n.closers = append(n.closers, closeIt)
+}
+
+func (n *node) add(o observer) {
+	n.observers, n.closers = append(n.observers, o), append(n.closers, o.Close)
 }
 
 func (n *node) closeReports() {
@@ -115,7 +125,7 @@ func (n *node) startReports(console io.Writer) error {
 	if err != nil {
 		return err
 	}
-	n.add(log.Observe, log.Close)
+	n.add(log)
 	loop := n.transport.Loop()
 	say := func(level journal.Level, format string, args ...any) {
 		event := journal.Event{Kind: journal.KindNotice, Level: level, Reason: fmt.Sprintf(format, args...)}
@@ -123,12 +133,12 @@ func (n *node) startReports(console io.Writer) error {
 	}
 
 	if topics, err := report.NewTopics(n.transport, n.executor); err == nil {
-		n.add(topics.Observe, topics.Close)
+		n.add(topics)
 	} else {
 		say(journal.Warning, "not publishing ~/status and ~/changes: %v", err)
 	}
 	if diagnostics, err := report.NewDiagnostics(n.transport, n.executor); err == nil {
-		n.add(nil, diagnostics.Close)
+		n.closers = append(n.closers, diagnostics.Close)
 	} else {
 		say(journal.Warning, "not publishing /diagnostics: %v", err)
 	}
@@ -143,7 +153,7 @@ func (n *node) startReports(console io.Writer) error {
 		config.RecordDir = cmp.Or(n.executor.Parameter("record_dir").(string), monitor.DefaultRecordDir())
 	}
 	watcher := monitor.Start(config)
-	n.add(watcher.Observe, watcher.Close)
+	n.add(watcher)
 	if url := watcher.URL(); url != "" {
 		say(journal.Info, "web view at %s", url)
 	}
