@@ -19,7 +19,8 @@ type mender struct {
 	line     int
 	out      bytes.Buffer
 	outLine  int
-	lines    []int // of each element
+	elements []Element // in document order, with their lines and attributes
+	attrs    []Attr    // room for those
 	open     []openTag
 	seen     []string // the attributes of the current tag
 	budget   *Budget
@@ -165,7 +166,7 @@ func (m *mender) startTag(name string) bool {
 	case len(m.open) == MaxDepth:
 		return m.failf(line, "elements are nested deeper than the limit of %d", MaxDepth)
 	}
-	m.lines = append(m.lines, line)
+	m.elements = append(m.elements, Element{Line: line})
 	m.out.WriteByte('<')
 	m.out.WriteString(name)
 	m.seen = m.seen[:0]
@@ -210,12 +211,39 @@ func (m *mender) attribute(tag string) bool {
 		return ok && len(m.problems) < MaxAttributes
 	}
 	m.seen = append(m.seen, name)
+	if isPlain(name, value) {
+		m.keep(Attr{name, value})
+		return ok
+	}
+	m.keep(Attr{}) // for etree to fill in
 	m.out.WriteByte(' ')
 	m.out.WriteString(name)
 	m.out.WriteString(`="`)
 	ok = ok && m.escape(value, line)
 	m.out.WriteByte('"')
 	return ok
+}
+
+// isPlain reports whether etree would give an attribute back as it stands. Most are
+// like that, and sparing it those takes a quarter off the time of a load.
+func isPlain(name, value string) bool {
+	for i := range len(value) {
+		if c := value[i]; c < ' ' || c > '~' || c == '&' {
+			return false
+		}
+	}
+	for i := range len(name) {
+		if c := name[i]; c >= utf8.RuneSelf || c == ':' {
+			return false
+		}
+	}
+	return name[0] >= 'A'
+}
+
+// keep adds an attribute to the latest element.
+func (m *mender) keep(a Attr) {
+	m.attrs = append(m.attrs, a)
+	m.elements[len(m.elements)-1].Attrs = slices.Clip(m.attrs[len(m.attrs)-len(m.seen):])
 }
 
 func (m *mender) endTag() bool {

@@ -56,9 +56,9 @@ func Parse(data []byte, budget *Budget) (*Element, []Problem) {
 	if err != nil {
 		return nil, []Problem{{1, "the file's encoding is not supported; save it as UTF-8"}}
 	}
-	attributes := budget.Attributes
 	m := mender{rest: text, line: 1, outLine: 1, budget: budget}
-	m.lines = make([]int, 0, min(strings.Count(text, "<"), max(budget.Elements, 0)))
+	m.elements = make([]Element, 0, max(0, min(strings.Count(text, "<")-strings.Count(text, "</"), budget.Elements)))
+	m.attrs = make([]Attr, 0, max(0, min(strings.Count(text, `="`), budget.Attributes)))
 	m.out.Grow(len(text))
 	if !m.document() {
 		return nil, m.problems
@@ -74,7 +74,7 @@ func Parse(data []byte, budget *Budget) (*Element, []Problem) {
 		}
 		return nil, append(m.problems, problem)
 	}
-	c := converter{m.lines, make([]Element, len(m.lines)), make([]*Element, len(m.lines)), make([]Attr, attributes-budget.Attributes)}
+	c := converter{m.elements, make([]*Element, len(m.elements))}
 	return c.convert(doc.Root()), m.problems
 }
 
@@ -101,21 +101,21 @@ func decode(data []byte) (string, error) {
 	return text, err
 }
 
-// converter hands out elements in document order, from one allocation.
+// converter completes the mender's elements with what etree has read.
 type converter struct {
-	lines    []int
 	elements []Element
 	children []*Element
-	attrs    []Attr
 }
 
 func (c *converter) convert(from *etree.Element) *Element {
 	e := &c.elements[0]
-	*e = Element{Tag: from.FullTag(), Text: strings.TrimSpace(from.Text()), Line: c.lines[0]}
-	c.elements, c.lines = c.elements[1:], c.lines[1:]
-	e.Attrs, c.attrs = c.attrs[:len(from.Attr):len(from.Attr)], c.attrs[len(from.Attr):]
-	for i := range from.Attr {
-		e.Attrs[i] = Attr{from.Attr[i].FullKey(), from.Attr[i].Value}
+	c.elements = c.elements[1:]
+	e.Tag, e.Text = from.FullTag(), strings.TrimSpace(from.Text())
+	decoded := from.Attr
+	for i := range e.Attrs {
+		if e.Attrs[i].Name == "" {
+			e.Attrs[i], decoded = Attr{decoded[0].FullKey(), decoded[0].Value}, decoded[1:]
+		}
 	}
 	count := 0
 	for range from.ChildElementsSeq() {
