@@ -12,6 +12,8 @@ inputs:
     type: sensor_msgs/msg/BatteryState
     value: msg.percentage
     valid: value >= 0 && value <= 1
+    # On a scale of 0 to 100 the last percent would pass for a full battery.
+    wrong_scale: value > 1.5 && value <= 100
     hint: >-
       if this battery reports 0 to 100, put this in a file named in leaves_files:
       inputs: {battery_level: {value: msg.percentage / 100}}

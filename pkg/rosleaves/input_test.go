@@ -330,3 +330,41 @@ publishers:
 	w.want(bt.Success)
 	wantField(t, (*copies)[0], "ranges[1]", float32(2))
 }
+
+func TestABatteryThatHasShownTheWrongScaleStaysUnknown(t *testing.T) {
+	w := newWorld(t)
+	w.runWithBattery(0.9, `<IsBatteryOK/>`)
+	for _, level := range []float64{math.NaN(), 2, 1} {
+		w.battery(level)
+		w.wait(time.Second)
+		w.want(bt.Failure)
+	}
+	wantText(t, w.log(), "2 is not valid", "msg.percentage / 100")
+
+	w.run(`<AlwaysSuccess/>`)
+	w.wait(time.Minute)
+	w.runWithBattery(0.9, `<AlwaysSuccess _failureIf="battery_level < 0.1"/>`)
+	w.want(bt.Failure)
+	wantText(t, fmt.Sprint(w.leaves.Problems()), "wrong scale", "msg.percentage / 100")
+}
+
+func TestAGlitchDoesNotLockTheBatteryOut(t *testing.T) {
+	w := newWorld(t)
+	w.runWithBattery(0.9, `<IsBatteryOK/>`)
+	for _, glitch := range []float64{1.02, 1.1, math.NaN(), -0.01, -1, 255, math.Inf(1)} {
+		w.battery(glitch)
+		w.want(bt.Failure)
+		w.battery(0.9)
+		w.want(bt.Success)
+	}
+}
+
+func TestAScaleOfTheUsersOwnIsNotWrong(t *testing.T) {
+	for _, keys := range []string{`valid: value >= 20 && value <= 100`, `valid: null`, `value: msg.voltage, valid: value > 20`} {
+		w := newWorld(t, `inputs: {battery_level: {`+keys+`}}`)
+		w.run(`<IsBatteryOK/>`)
+		w.send("battery_state", batteryType, ros.Message{"percentage": 50, "voltage": 12})
+		w.send("battery_state", batteryType, ros.Message{"percentage": 50, "voltage": 24})
+		w.want(bt.Success)
+	}
+}

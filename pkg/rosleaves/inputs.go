@@ -33,7 +33,8 @@ func (c *catalog) narrowViews() {
 		if view := declared.view; view != declared.definition {
 			parts := [][]string{
 				formula.Fields(name, declared.readers...),
-				formula.Fields(input.MessageVariable, view.Valid), formula.Fields(input.ValueVariable, view.Valid),
+				formula.Fields(input.MessageVariable, view.Valid, view.WrongScale),
+				formula.Fields(input.ValueVariable, view.Valid, view.WrongScale),
 			}
 			if all(parts, func(fields []string) bool { return fields != nil }) {
 				view.Fields = append([]string{}, slices.Concat(parts...)...)
@@ -119,9 +120,13 @@ func (k *checker) input(in *spec.Input) (*input.Definition, formula.Variable) {
 	}
 	scope.Variables[input.ValueVariable] = formula.Variable{Type: variable.Type}
 	d.Valid = k.test("valid", in.Valid, scope)
+	d.WrongScale = k.test("wrong_scale", in.WrongScale, scope)
+	if !in.Valid.Given() && !in.WrongScale.Shipped {
+		k.refuse(in.WrongScale.Pos, "wrong_scale", "it tests the values that are not valid, so it needs the key valid")
+	}
 	d.Sources = k.reads
 	if d.Value != nil {
-		d.Fields = formula.Fields(input.MessageVariable, d.Value, d.Valid)
+		d.Fields = formula.Fields(input.MessageVariable, d.Value, d.Valid, d.WrongScale)
 	}
 	if in.Initial.Given() {
 		var err error
@@ -159,7 +164,7 @@ func (k *checker) derivedInput(in *spec.Input) *formula.Scope {
 	const why = "only an input with a topic or a tf has this; give it to the inputs that this one reads"
 	k.refuse(in.MaxAge.Pos, "max_age", why)
 	k.refuse(in.Initial.Pos, "initial", why)
-	for _, name := range append(formula.Names(in.Value.Value), formula.Names(in.Valid.Value)...) {
+	for _, name := range slices.Concat(formula.Names(in.Value.Value), formula.Names(in.Valid.Value), formula.Names(in.WrongScale.Value)) {
 		if source := k.file.Inputs.Get(name); source != nil {
 			k.declareInput(source)
 		}

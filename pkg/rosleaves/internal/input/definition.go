@@ -3,11 +3,9 @@
 package input
 
 import (
-	"fmt"
 	"slices"
 	"time"
 
-	"github.com/bt-executor/bt_executor/pkg/journal"
 	"github.com/bt-executor/bt_executor/pkg/ros"
 	"github.com/bt-executor/bt_executor/pkg/rosleaves/internal/formula"
 )
@@ -37,7 +35,9 @@ type Definition struct {
 
 	// Value is nil for the message itself, and Valid if every value is.
 	Value, Valid *formula.Formula
-	Hint         string
+	// WrongScale, if not nil, picks the invalid values that discredit all later ones.
+	WrongScale *formula.Formula
+	Hint       string
 	// MaxAge is zero for a value that lasts.
 	MaxAge time.Duration
 	// Initial, if not nil, is the value until the first message.
@@ -84,29 +84,4 @@ func (d *Definition) MayBeUnknown() bool {
 	}
 	// A number can be NaN.
 	return d.Initial == nil || d.MaxAge > 0 || d.Value != nil && d.Value.Type.Kind == formula.Float
-}
-
-// evaluate returns the value for the variables in env, or formula.Unknown.
-func (d *Definition) evaluate(env *formula.Env) any {
-	value := env.Get(MessageVariable)
-	if d.Value != nil {
-		value = d.Value.Eval(env)
-	}
-	if _, unknown := value.(formula.Unknown); unknown || d.Valid == nil {
-		return value
-	}
-	env.Set(ValueVariable, value)
-	valid, unknown := d.Valid.Test(env)
-	env.Set(ValueVariable, nil)
-	if unknown != nil {
-		return *unknown
-	}
-	if valid {
-		return value
-	}
-	reason := fmt.Sprintf("%s is not valid (%s)", journal.Brief(value), d.Valid.Source)
-	if d.Hint != "" {
-		reason += "; " + d.Hint
-	}
-	return formula.Unknown{Reason: reason}
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"reflect"
+	"sync/atomic"
 	"time"
 
 	"github.com/bt-executor/bt_executor/pkg/journal"
@@ -29,6 +30,7 @@ const (
 	known
 	stale
 	bad
+	misscaled
 )
 
 // Input is the live value of a Definition.
@@ -50,6 +52,9 @@ type Input struct {
 	heard, overdue bool
 	// connectedAt and leftAt are on the loop's steady time.
 	connectedAt, leftAt time.Duration
+
+	// discredited, once the source has shown a wrong scale, stands for all its values.
+	discredited atomic.Pointer[formula.Unknown]
 
 	// value, state and why hold still between two calls of Store.Refresh.
 	value   any
@@ -179,7 +184,11 @@ func (in *Input) silence() string {
 
 func (in *Input) take(value any) {
 	if unknown, ok := value.(formula.Unknown); ok {
-		in.lack(bad, unknown.Reason)
+		cause := bad
+		if in.discredited.Load() != nil {
+			cause = misscaled
+		}
+		in.lack(cause, unknown.Reason)
 		return
 	}
 	in.value, in.state, in.why = value, known, ""
@@ -187,7 +196,7 @@ func (in *Input) take(value any) {
 }
 
 func (in *Input) lack(cause state, why string) {
-	if cause != bad && in.feed != nil && in.feed.mismatch != "" {
+	if (cause == unheard || cause == stale) && in.feed != nil && in.feed.mismatch != "" {
 		why += ": " + in.feed.mismatch
 	}
 	in.value, in.state, in.why = formula.Unknown{Reason: in.Name() + " is unknown: " + why}, cause, why

@@ -1,6 +1,7 @@
 package input
 
 import (
+	"maps"
 	"math"
 	"slices"
 	"strings"
@@ -82,6 +83,7 @@ func (s *Store) Acquire(d *Definition, topic string) (*Input, error) {
 	}
 	in := s.inputs[key{d, topic}]
 	if in == nil {
+		s.forgetIdleTopics()
 		in = newInput(s, d, topic)
 		s.inputs[key{d, topic}] = in
 	}
@@ -96,6 +98,15 @@ func (s *Store) Acquire(d *Definition, topic string) (*Input, error) {
 	}
 	in.users++
 	return in, nil
+}
+
+// forgetIdleTopics drops the topics that conditions read by themselves and whose
+// values have lapsed, since names from the blackboard need never repeat.
+func (s *Store) forgetIdleTopics() {
+	maps.DeleteFunc(s.inputs, func(_ key, in *Input) bool {
+		lapsed := s.Clock.Now()-in.received > in.MaxAge && s.loop.Now()-in.leftAt > harmlessGap
+		return in.users == 0 && in.Definition.Name == "" && (in.sample == nil || lapsed)
+	})
 }
 
 // Release undoes one Acquire.

@@ -80,6 +80,9 @@ func displaces(entry, top *node, key string) bool {
 		return top.get("topic") != nil
 	case key == "topic" || key == "type" || key == "qos" || key == "same_topic_as":
 		return top.get("tf") != nil
+	case key == "wrong_scale":
+		// The two together set a new scale.
+		return top.get("value") != nil && top.get("valid") != nil
 	case slices.Contains(typedKeys, key) && top.get(key) != nil:
 		before, after := entry.get("type"), top.get("type")
 		return before != nil && after != nil && (before.scalar == nil || after.scalar == nil || before.scalar.Value != after.scalar.Value)

@@ -43,6 +43,7 @@ type Input struct {
 	TF          Transform  `yaml:"tf" doc:"A transform to look up. msg is the child's PoseStamped in the parent."`
 	Value       Expression `yaml:"value" doc:"The value, from msg or, with no topic or tf, from other inputs."`
 	Valid       Expression `yaml:"valid" doc:"The input is unknown unless this holds. It may read value."`
+	WrongScale  Expression `yaml:"wrong_scale" doc:"Once this holds of a value that is not valid, the input stays unknown until the node restarts."`
 	Hint        Text       `yaml:"hint" doc:"Advice for the log, when valid does not hold."`
 	Initial     Data       `yaml:"initial" doc:"The value until the first message."`
 }
