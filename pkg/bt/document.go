@@ -187,7 +187,7 @@ func (r *reader) addTree(f *file, e *element) {
 		r.errors.addf(f.name, e.Line, "the tree %q is already defined at %s:%d", id, first.file.name, first.element.Line)
 		return
 	}
-	if t := builtInTypes()[id]; t != nil && t.Standard() {
+	if t := builtInTypes()[id]; t != nil && t.Standard() && f.format == format4 {
 		r.errors.addf(f.name, e.Line, "a tree cannot be named %q, like a built-in node", id)
 	}
 	if err := checkCount("BehaviorTree", len(e.Children), 1, 1); err != nil {

@@ -116,6 +116,10 @@ func TestTimers(t *testing.T) {
 			+200, tick  => RUNNING
 			wake        => 1.2s
 			+1000, tick => SUCCESS: tick Sync S`},
+		{name: "Throttle waits first from the tree's start", stubs: "a=RS", tree: `
+			<Sequence><Act name="a"/><Throttle period="1" wait_first="true"><Sync/></Throttle></Sequence>`, transcript: `
+			tick        => RUNNING: start a R
+			+1000, tick => SUCCESS: tick a S, tick Sync S`},
 	})
 }
 
@@ -147,6 +151,10 @@ func TestNav2Nodes(t *testing.T) {
 			tick       => FAILURE: start a F, start b F, start c F
 			tick, tick => RUNNING: start b R
 			halt, tick => SUCCESS: start a S`},
+		{name: "RoundRobin asks a skipped child again", stubs: "b=RF", tree: `
+			<Sequence><Script code="skip := true"/><RoundRobin><Sync _skipIf="skip"/><Act name="b" _onFailure="skip := false"/></RoundRobin></Sequence>`, transcript: `
+			tick => RUNNING: start b R
+			tick => SUCCESS: tick b F, tick Sync S`},
 	})
 }
 
@@ -268,6 +276,12 @@ func TestVersion3(t *testing.T) {
 		{name: "a tree's ID as a node", board: "goal=s:dock", tree: file(v3, `<S p="goal"/>`, read), transcript: `tick => SUCCESS: read r s:dock`},
 		{name: "thresholds", stubs: "a=F b=S", tree: file("", `<Parallel success_threshold="1" failure_threshold="2"><Act name="a"/><Act name="b"/></Parallel>`, read), transcript: `
 			tick => SUCCESS: start a F, start b S`},
+		{name: "a lone threshold bears failures", stubs: "a=F b=S", tree: file("", `<Parallel threshold="1"><Act name="a"/><Act name="b"/></Parallel>`, read), transcript: `
+			tick => SUCCESS: start a F, start b S`},
+		{name: "a dollar before a key", board: "p=s:x", tree: file("", `<ReadString name="r" in="${p}"/>`, read), transcript: `tick => SUCCESS: read r s:x`},
+		{name: "is text in version 4", tree: file("", `<AsyncSequence><ReadString name="r" in="${p}"/></AsyncSequence>`, read), transcript: `tick => SUCCESS: read r s:${p}`},
+		{name: "a tree named like a built-in node", board: "p=s:x", tree: strings.ReplaceAll(file(v3, `<SubTree ID="S" p="p"/>`, read), `"S"`, `"SubTree"`), transcript: `
+			tick => SUCCESS: read r s:x`},
 		{name: "SequenceStar", stubs: "b=FR", tree: file("", `<SequenceStar><Sync name="a"/><Act name="b"/></SequenceStar>`, read), transcript: `
 			tick       => FAILURE: tick a S, start b F
 			tick       => RUNNING: start b R

@@ -68,7 +68,8 @@ func onlyInVersion3(e *element) bool {
 func onlyInVersion4(e *element) bool {
 	switch typeID(e) {
 	case "Script", "ScriptCondition", "Precondition", "SequenceWithMemory", "ParallelAll", "TryCatch",
-		"LoopInt", "LoopBool", "LoopDouble", "LoopString":
+		"LoopInt", "LoopBool", "LoopDouble", "LoopString", "AsyncSequence", "AsyncFallback",
+		"SkipUnlessUpdated", "WaitValueUpdate", "WasEntryUpdated":
 		return true
 	}
 	return slices.ContainsFunc(e.Attrs, func(a attribute) bool {
@@ -81,6 +82,10 @@ func onlyInVersion4(e *element) bool {
 // upgrade rewrites an element of a file that may be of version 3 so that it means the same in version 4.
 func (r *reader) upgrade(f *file, e *element) {
 	id := typeID(e)
+	// The Parallel of version 3.5.1 and before has one threshold, and fails only when that is out of reach.
+	if _, isOld := e.Attr("threshold"); isOld && id == "Parallel" && !slices.ContainsFunc(e.Attrs, limitsFailures) {
+		e.Attrs = append(slices.Clip(e.Attrs), attribute{Name: "failure_count", Value: "-1"})
+	}
 	for i := range e.Attrs {
 		a := &e.Attrs[i]
 		switch {
@@ -88,8 +93,10 @@ func (r *reader) upgrade(f *file, e *element) {
 			a.Name = version3Thresholds[a.Name]
 		case a.Name == "__autoremap":
 			a.Name = "_autoremap"
-		case strings.HasPrefix(a.Value, "${") && strings.HasSuffix(a.Value, "}") && f.format == format3:
-			a.Value = a.Value[1:]
+		case strings.HasPrefix(a.Value, "${") && strings.HasSuffix(a.Value, "}") && isPortName(a.Name):
+			if r.readsAsVersion3(f, e, a, looksLikeKey(a.Value[2:]), "the key "+a.Value[1:], "a literal value") {
+				a.Value = a.Value[1:]
+			}
 		case e.Tag == "SubTree" && isPortName(a.Name) && !strings.HasPrefix(a.Value, "{"):
 			if r.readsAsVersion3(f, e, a, looksLikeKey(a.Value), "the key {"+a.Value+"}", "a literal value") {
 				a.Value = "{" + a.Value + "}"
@@ -105,6 +112,8 @@ func (r *reader) upgrade(f *file, e *element) {
 		e.Tag = "SubTree"
 	}
 }
+
+func limitsFailures(a attribute) bool { return strings.HasPrefix(a.Name, "failure_") }
 
 func looksLikeKey(text string) bool {
 	return isPortName(text) && !strings.ContainsAny(text, " ;,") && text != "true" && text != "false"
