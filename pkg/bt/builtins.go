@@ -173,7 +173,7 @@ func extraTypes() []NodeType {
 	return []NodeType{
 		decorator("Throttle", "Holds its child back for a period after each success.", newThrottle,
 			InPort[float64]("period", "The pause in seconds.").Require(),
-			InPort[bool]("wait_first", "Whether the first run waits for a period too.").WithDefault("false"),
+			InPort[bool]("wait_first", "Whether it also holds back for a period after the tree starts.").WithDefault("false"),
 			statusPortNamed("else", "SKIPPED", "The answer during the pause.")),
 		decorator("ForEach", "Runs its child for each item of a list, until it fails.", newForEach,
 			InPort[Value]("items", "A list, or text with ; between the items.").Require(),

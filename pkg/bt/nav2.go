@@ -82,14 +82,15 @@ func (r *recovery) explain(n *node) string {
 // roundRobin is a Fallback that goes on after the child which last succeeded.
 type roundRobin struct {
 	plain
-	next, failed, skipped int
+	next, failed int
 }
 
 func (r *roundRobin) tick(n *node) Status {
 	if !n.running {
-		r.failed, r.skipped = 0, 0
+		r.failed = 0
 	}
-	for r.failed+r.skipped < len(n.children) {
+	// Skips count within one tick, so a child that was skipped before another ran is asked again.
+	for skipped := 0; r.failed+skipped < len(n.children); {
 		s := n.children[r.next].tick()
 		if s != Running {
 			r.next = (r.next + 1) % len(n.children)
@@ -98,7 +99,7 @@ func (r *roundRobin) tick(n *node) Status {
 		case Failure:
 			r.failed++
 		case Skipped:
-			r.skipped++
+			skipped++
 		default:
 			return n.answer(s)
 		}

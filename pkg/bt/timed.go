@@ -133,7 +133,7 @@ func newThrottle(s *Setup) behavior {
 func (t *throttle) tick(n *node) Status {
 	now, child := n.tree.now, n.children[0]
 	if !t.counting && need(n, t.waitFirst) {
-		t.counting, t.since = true, now
+		t.counting, t.since = true, n.tree.firstTick
 	}
 	if t.counting && !child.running {
 		if left := t.length.read(n) - max(now-t.since, 0); left > 0 {

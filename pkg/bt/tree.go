@@ -14,6 +14,8 @@ type Tree struct {
 	registry *Registry
 
 	now          time.Duration
+	firstTick    time.Duration // valid once ticked is set
+	ticked       bool
 	current      int32 // the node whose user code runs, to be blamed for a panic
 	repeatedWork int
 	yielded      bool
@@ -47,6 +49,9 @@ func (t *Tree) Tick(now time.Duration) (status Status, err error) {
 		}
 	}()
 	t.now, t.repeatedWork, t.yielded, t.paused, t.watched = now, 0, false, false, t.watched[:0]
+	if !t.ticked {
+		t.ticked, t.firstTick = true, now
+	}
 	if len(t.timers) > 0 && now >= t.nextDue {
 		t.fireTimers()
 	}
