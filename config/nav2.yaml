@@ -467,7 +467,7 @@ conditions:
     ports:
       input_goals: {type: poses}
       radius: {type: float, default: 0.5}
-    when: known(pose_in_map)
+    when: known(map(input_goals, distance(#, pose_in_map)))
     outputs:
       output_goals: >-
         let ahead = findIndex(input_goals, distance(#, pose_in_map) > radius);

@@ -78,6 +78,8 @@ type actionLeaf struct {
 	goal    *action.Goal
 	sent    ros.Message
 	outcome *action.Outcome
+	// updated is set once the goal has been replaced in this run.
+	updated bool
 	// freshFeedback is set while the Env has feedback that the outputs have not.
 	freshFeedback bool
 }
@@ -144,7 +146,8 @@ func (a *actionLeaf) send() (bt.Status, error) {
 		}
 	}
 	a.env.Set(feedbackVariable, formula.Unknown{Reason: "there was no feedback"})
-	a.goal, a.sent, a.outcome, a.freshFeedback = client.Send(request), fields, nil, false
+	a.goal, a.sent = client.Send(request), fields
+	a.outcome, a.updated, a.freshFeedback = nil, false, false
 	return bt.Running, nil
 }
 
@@ -189,6 +192,7 @@ func (a *actionLeaf) updateGoal() (bt.Status, error) {
 		a.setNow()
 		if a.sent, err = a.plan.goal.fill(&a.env); err == nil {
 			a.goal.Replace(a.sent)
+			a.updated = true
 		}
 	}
 	if err != nil {
@@ -200,8 +204,7 @@ func (a *actionLeaf) updateGoal() (bt.Status, error) {
 
 func (a *actionLeaf) finish(outcome action.Outcome) (bt.Status, error) {
 	a.goal = nil
-	if outcome.Status == journal.GoalLost {
-		// The server has not stopped in order, so the hardware may still be on.
+	if a.wasCutShort(outcome) {
 		a.makeSafe()
 	}
 	a.refreshValues()
@@ -225,9 +228,16 @@ func (a *actionLeaf) finish(outcome action.Outcome) (bt.Status, error) {
 	return bt.Success, nil
 }
 
+// wasCutShort reports whether the server did not end its work in order, so that the
+// hardware may still be on: the goal was lost, or cancelled because its update failed.
+func (a *actionLeaf) wasCutShort(outcome action.Outcome) bool {
+	neverRan := outcome.Status == journal.GoalRejected || outcome.Status == journal.GoalDropped
+	return outcome.Status == journal.GoalLost || a.updated && neverRan
+}
+
 // Pause cancels the goal, unless it has ended: then the next tick gives its outcome.
 func (a *actionLeaf) Pause() {
-	if a.outcome == nil || a.outcome.Status == journal.GoalLost {
+	if a.outcome == nil || a.wasCutShort(*a.outcome) {
 		a.stop("the tree was paused")
 	}
 }

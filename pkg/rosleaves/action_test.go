@@ -382,3 +382,51 @@ func TestAHaltedCallOrCancelThatHadNoServerNeverLeaves(t *testing.T) {
 		t.Errorf("calls %v, %d cancels", *calls, s.cancels)
 	}
 }
+
+func TestOnHaltRunsWhenAFailedUpdateCancelsTheGoal(t *testing.T) {
+	w := newWorld(t, mowing, `actions: {Mow: {update_goal: true}}`)
+	s, said := w.server("mow", mowType), w.listen("speech", stringType)
+	w.runOnce(`<Mow height="{height}"/>`, "height", 0.1)
+	s.goal(1)
+	must(t, w.mission.Tree.Set("height", bt.ValueOf(1e300)))
+	w.wait(time.Second)
+	w.want(bt.Failure)
+	if s.cancels != 1 || len(*said) != 1 {
+		t.Errorf("%d cancels, and on_halt said %v", s.cancels, *said)
+	}
+}
+
+func TestAResponseThatSaysItFailedIsAFailure(t *testing.T) {
+	for keys, want := range map[string]bt.Status{
+		``:                                   bt.Failure,
+		`outputs: {words: response.message}`: bt.Failure,
+		`outputs: {ok: response.success}`:    bt.Success,
+		`success: true`:                      bt.Success,
+	} {
+		w := newWorld(t, `services: {Arm: {service: arm, type: std_srvs/srv/Trigger, `+keys+`}}`)
+		w.serve("arm", "std_srvs/srv/Trigger", ros.Message{"success": false})
+		w.runOnce(`<Arm/>`)
+		w.wait(time.Second)
+		w.want(want)
+	}
+}
+
+func TestDurationsAndPosesAreWrittenInFieldsAsElsewhere(t *testing.T) {
+	for _, corner := range []string{"-1; 2.5; 0", "[-1, 2.5, 0]", "[-1, y, 0]"} {
+		w := newWorld(t, `
+actions:
+  Mow:
+    action: mow
+    type: demo_msgs/action/Mow
+    ports: {y: {default: 2.5}}
+    goal: {limit: 1m500ms, height: -.inf, outline: 1;2;0 | 3;4;0, corner: `+corner+`}`)
+		s := w.server("mow", mowType)
+		w.run(`<Mow/>`)
+		for path, want := range map[string]any{
+			"limit.sec": int64(60), "limit.nanosec": int64(5e8), "height": math.Inf(-1),
+			"outline[1].position.y": 4.0, "corner.x": -1.0, "corner.y": 2.5,
+		} {
+			wantField(t, s.goal(1).Goal, path, want)
+		}
+	}
+}

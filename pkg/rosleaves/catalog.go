@@ -60,8 +60,13 @@ func newCatalog(file *spec.File, types ros.Types) *catalog {
 	for _, entry := range file.Inputs {
 		c.declareInput(entry)
 	}
+	for _, entry := range file.Blackboard {
+		if c.inputs[entry.Name] != nil {
+			c.errs = append(c.errs, entry.Errorf("%s is an input, and a blackboard entry of that name would hide it from guards", entry.Name))
+		}
+	}
 	for _, e := range file.Conditions {
-		declareLeaf(c, e, &e.Value.Leaf, bt.NodeType{Kind: bt.Condition}, e.Value.Outputs, (*checker).condition)
+		declareLeaf(c, e, &e.Value.Leaf, bt.NodeType{Kind: bt.Condition, Test: e.Value.When.Value}, e.Value.Outputs, (*checker).condition)
 	}
 	for _, e := range file.Publishers {
 		declareLeaf(c, e, &e.Value.Leaf, bt.NodeType{Kind: bt.SyncAction}, nil, (*checker).publisher)

@@ -50,7 +50,7 @@ func (k *checker) condition(c *spec.Condition) plan {
 		p.message.Fields = formula.Fields(input.MessageVariable, append(formulasOf(p.outputs), p.when, p.recover)...)
 		p.message.Optional = !p.mayBeUnknown(func(name string) bool { return name == input.MessageVariable })
 	}
-	var culprit string
+	culprit := "its answer"
 	mayBeUnknown := p.mayBeUnknown(func(name string) bool {
 		culprit = name
 		if port := k.findPort(name); port != nil {

@@ -81,6 +81,7 @@ inputs:
   k: {value: battery_level, max_age: 1s}  # → only an input with a topic
   battery_level: {qos: {reliability: sure}}  # → reliable or best_effort
   link_quality: {type: std_msgs/msg/Empty}  # → has no field "data", nor any other (from built-in leaves.yaml
+  l: {value: battery_level, wrong_scale: value > 2}  # → it needs the key valid
   not-a-name: {value: 1}  # → cannot be a name
 conditions:
   A: {when: obstacle_ahead > 1}  # → obstacle_ahead can be unknown
@@ -90,11 +91,13 @@ conditions:
   E: {when: "true", when_unknown: maybe}  # → success or failure
   F: {ports: {x: flaot}, when: x > 1}  # → did you mean "float"?
   G: {ports: {x: {type: int, default: 1.5}}, when: x > 1}  # → not a whole number
+  IsBatteryOK: {ports: {min_level: 0.3}}  # → write {default: 0.3}
+  O: {ports: {x: uint8, y: "float32[]"}, when: "x > y[0]"}
   H: {description: nothing}  # → the key when is missing
   I:
     when: !emergency  # → in quotes
   Sequence: {when: "true"}  # → built-in node
-  A: {when: "true"}  # → given twice, first on line 18
+  A: {when: "true"}  # → given twice, first on line 19
 actions:
   J:
     action: "{sever}"  # → {sever} is not a port of this entry; did you mean "server"?
@@ -106,8 +109,8 @@ actions:
       corner: {w: 1}  # → which has x, y, z
       lawn: '"far too long a name"'  # → cannot hold a string of length 19
       blades: [1, 2]  # → int16[3] cannot hold a list of 2
-      blades[0]: size  # → size is a number, but the field is a int16
-      limit: where  # → the field is a builtin_interfaces/msg/Duration
+      blades[0]: size  # → size is a number, but the field's type is int16; int(…)
+      limit: where  # → the field's type is builtin_interfaces/msg/Duration
       patches[0].name: front  # → text needs quotes
     success: result.area  # → where true or false is needed
     outputs: {size: result.area, p: feedback.progres}  # → did you mean "progress"?
@@ -121,6 +124,7 @@ publishers:
 places: {home: 1;2, dock: "1;2;0"}  # → "1;2" is not a pose
 routes: {round: [dock, dokc]}  # → item 2: "dokc" is not a pose
 constants: {dock: 1}
+blackboard: {emergency: false}  # → would hide it from guards
 aliases: {Slow: Throtle}  # → did you mean "Throttle"?
 service: {}  # → did you mean "services"?
 `

@@ -82,6 +82,12 @@ func (l *Leaves) Warnings() bt.Errors { return treeErrors(l.catalog.warnings) }
 // Blackboard returns the entries that the files give every tree.
 func (l *Leaves) Blackboard() map[string]bt.Value { return l.catalog.blackboard(nil) }
 
+// Place returns one of the files' places as a PoseStamped, or nil. It must not be changed.
+func (l *Leaves) Place(name string) ros.Message { return l.catalog.atlas.Places[name] }
+
+// Route returns the PoseStamped messages of one of the files' routes, or nil. They must not be changed.
+func (l *Leaves) Route(name string) []any { return l.catalog.atlas.Routes[name] }
+
 // Start attaches the leaves to a transport. It subscribes to nothing yet.
 func (l *Leaves) Start(host Host) {
 	var discovery time.Duration

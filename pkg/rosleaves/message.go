@@ -4,7 +4,9 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/bt-executor/bt_executor/pkg/bt"
@@ -13,6 +15,8 @@ import (
 	"github.com/bt-executor/bt_executor/pkg/rosleaves/internal/geometry"
 	"github.com/bt-executor/bt_executor/pkg/rosleaves/internal/spec"
 )
+
+const durationType = "builtin_interfaces/msg/Duration"
 
 // template fills a goal, a request or a message.
 type template struct {
@@ -39,14 +43,14 @@ func (k *checker) template(key string, fields spec.Fields, t *ros.MessageType) t
 			}
 			continue
 		}
-		a := assignment{written.Path, field, k.expression(key+"."+written.Path, written.Value, scope)}
+		a := assignment{written.Path, field, k.expression(key+"."+written.Path, asExpression(field, written.Value), scope)}
 		if a.value == nil {
 			continue
 		}
 		if len(a.value.Reads) == 0 && !a.value.UsesClock {
 			err = result.try(a, &formula.Env{})
 		} else if owner, _ := ownerOf(t, a.path); !suits(a.value.Type, formula.FieldType(field), len(owner.Constants) > 0) {
-			err = fmt.Errorf("%s is %v, but the field is a %s", a.value.Source, a.value.Type, field.TypeName())
+			err = misfit(a)
 		}
 		if err != nil {
 			k.fail(written.Value.Pos, key+"."+written.Path, "%w", err)
@@ -54,6 +58,30 @@ func (k *checker) template(key string, fields spec.Fields, t *ros.MessageType) t
 		result.assignments = append(result.assignments, a)
 	}
 	return result
+}
+
+// asExpression lets a duration or a pose be written as it is elsewhere: 500ms, or 1;2;0.
+func asExpression(field ros.Field, written spec.Expression) spec.Expression {
+	switch {
+	case field.Message == nil:
+	case field.Message.Name == durationType:
+		if duration, err := spec.ParseDuration(written.Value); err == nil {
+			written.Value = strconv.FormatFloat(duration.Seconds(), 'f', -1, 64)
+		}
+	case poseParts[field.Message.Name] != nil && numbersAsText.MatchString(written.Value):
+		written.Value = strconv.Quote(written.Value)
+	}
+	return written
+}
+
+var numbersAsText = regexp.MustCompile(`^[-+.\d\s]+;[-+.\d\s;|]*$`)
+
+func misfit(a assignment) error {
+	var hint string
+	if a.value.Type.Kind == formula.Float && formula.FieldType(a.field).Kind == formula.Int {
+		hint = "; int(…) makes a whole number"
+	}
+	return fmt.Errorf("%s is %v, but the field's type is %s%s", a.value.Source, a.value.Type, a.field.TypeName(), hint)
 }
 
 // ownerOf follows a path as far as it exists, and returns the last message with the name that comes next.
@@ -92,8 +120,8 @@ func suits(value, field formula.Type, hasConstants bool) bool {
 	name := field.Message.Name
 	switch {
 	case value.Numeric():
-		return name == "builtin_interfaces/msg/Duration" || name == "builtin_interfaces/msg/Time"
-	case value.Kind == formula.String || value.Message != nil && value.Message.Name == poseType:
+		return name == durationType || name == "builtin_interfaces/msg/Time"
+	case value.Kind == formula.String || value.Kind == formula.List || value.Message != nil && value.Message.Name == poseType:
 		return poseParts[name] != nil
 	}
 	return value.Kind == formula.Message && (value.Message == nil || value.Message.Name == name)
@@ -135,9 +163,10 @@ func (c *catalog) fitPoses(field ros.Field, value any) (any, error) {
 
 func (c *catalog) fitPose(typeName string, value any) (any, error) {
 	_, isText := value.(string)
+	_, isList := geometry.Items(value)
 	message, _ := value.(ros.Message)
 	_, isStamped := ros.GetPath(message, "pose.position")
-	if frame, _ := ros.GetPath(message, "header.frame_id"); !isText && (!isStamped || typeName == poseType && frame != "") {
+	if frame, _ := ros.GetPath(message, "header.frame_id"); !isText && !isList && (!isStamped || typeName == poseType && frame != "") {
 		return value, nil
 	}
 	stamped, err := c.atlas.Pose(value)

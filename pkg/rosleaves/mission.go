@@ -43,18 +43,23 @@ func (l *Leaves) Build(d *bt.Document, o bt.Options) (*Mission, error) {
 	}
 	var errs bt.Errors
 	for _, name := range m.Tree.Inputs() {
-		if declared := l.catalog.inputs[name]; declared != nil && declared.definition == nil {
+		if fault := l.InputFault(name); fault != "" {
 			reader := m.firstReader(name)
-			errs = append(errs, &bt.Error{
-				File: reader.File, Line: reader.Line, Path: reader.Path,
-				Message: "the input " + name + " cannot be used: " + inOneLine(declared.errs).Error(),
-			})
+			errs = append(errs, &bt.Error{File: reader.File, Line: reader.Line, Path: reader.Path, Message: fault})
 		}
 	}
 	if len(errs) > 0 {
 		return nil, errs
 	}
 	return m, nil
+}
+
+// InputFault says why no tree can read an input, such as that its type is not installed. It is "" if trees can.
+func (l *Leaves) InputFault(name string) string {
+	if declared := l.catalog.inputs[name]; declared != nil && declared.definition == nil {
+		return "the input " + name + " cannot be used: " + inOneLine(declared.errs).Error()
+	}
+	return ""
 }
 
 func (m *Mission) firstReader(inputName string) bt.NodeInfo {

@@ -159,6 +159,8 @@ func TestNav2sPathHelpers(t *testing.T) {
 	w.runOnce(`<Sequence>
 		<RemovePassedGoals input_goals="1;0;0 | 1.2;0;0 | 5;0;0 | 1;0;0" output_goals="{ahead}"/>
 		<RemovePassedGoals input_goals="1;0;0 | 1.2;0;0" output_goals="{last}"/>
+		<Inverter><RemovePassedGoals input_goals="0;odom;1;0;0;0;0;0;1" output_goals="{last}"/></Inverter>
+		<RemovePassedGoals input_goals="" output_goals="{none}"/>
 		<ConcatenatePaths input_path1="{path}" input_path2="{path}" output_path="{long}"/>
 		<GetPoseFromPath path="{long}" index="-1" pose="{end}"/>
 		<Inverter><GetPoseFromPath path="{long}" index="4" pose="{end}"/></Inverter>
@@ -173,6 +175,9 @@ func TestNav2sPathHelpers(t *testing.T) {
 	wantField(t, keys, "ahead[1].pose.position.x", 1.0)
 	wantField(t, keys, "last[0].pose.position.x", 1.2)
 	wantField(t, keys, "end.pose.position.x", 2.0)
+	if none, isList := w.key("none").([]any); !isList || len(none) > 0 {
+		t.Errorf("no goals became %#v", w.key("none"))
+	}
 	wantField(t, keys, "end.header.frame_id", "odom")
 }
 

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"strconv"
 	"strings"
 
 	"github.com/bt-executor/bt_executor/pkg/bt"
@@ -104,12 +105,15 @@ func (c *catalog) portType(name string) (kind *portType, err error) {
 }
 
 func (c *catalog) newPortType(name string) (*portType, error) {
+	if _, err := strconv.ParseFloat(name, 64); err == nil || name == "true" || name == "false" {
+		return nil, fmt.Errorf("a value alone is taken for the port's type; write {default: %s}", name)
+	}
 	switch name {
 	case "bool":
 		return scalarPort(bt.TypeBool, formula.Bool), nil
-	case "int":
+	case "int", "int8", "int16", "int32", "int64", "uint8", "uint16", "uint32", "uint64":
 		return scalarPort(bt.TypeInt, formula.Int), nil
-	case "float", "double":
+	case "float", "double", "float32", "float64":
 		return scalarPort(bt.TypeReal, formula.Float), nil
 	case "string":
 		return scalarPort(bt.TypeText, formula.String), nil

@@ -3,6 +3,7 @@ package rosleaves
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/bt-executor/bt_executor/pkg/bt"
@@ -15,6 +16,7 @@ import (
 
 const (
 	responseVariable = "response"
+	successField     = "success"
 	serviceTimeout   = 10 * time.Second
 )
 
@@ -47,8 +49,19 @@ func (k *checker) service(declared *spec.Service) plan {
 		scope.Clock = true
 		p.success = k.test("success", declared.Success, scope)
 		p.outputs = k.outputs(declared.Outputs, scope)
+		if !declared.Success.Given() && p.ignoresSuccessField() {
+			p.success = k.test("success", spec.Expression{Value: responseVariable + "." + successField, Pos: k.at}, scope)
+		}
 	}
 	return p
+}
+
+// ignoresSuccessField reports whether the response says if it worked, as a
+// Trigger's does, and no output leaves that to the tree.
+func (p *sendPlan) ignoresSuccessField() bool {
+	field, err := p.service.Response.Lookup(successField)
+	passedOn := formula.Fields(responseVariable, formulasOf(p.outputs)...)
+	return err == nil && formula.FieldType(field).Kind == formula.Bool && passedOn != nil && !slices.Contains(passedOn, successField)
 }
 
 // sender makes the items of a sendPlan, for a leaf of its own or for an action's on_halt.

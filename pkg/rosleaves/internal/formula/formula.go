@@ -9,6 +9,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -66,7 +67,7 @@ func Compile(source string, scope *Scope) (*Formula, error) {
 	config := newConfig()
 	tree, err := parser.ParseWithConfig(source, config)
 	if err != nil {
-		return nil, fmt.Errorf("cannot read %q: %s", source, message(err))
+		return nil, fmt.Errorf("cannot read %q: %s%s", source, message(err), syntaxHint(source))
 	}
 	names, err := resolve(tree, scope)
 	if err != nil {
@@ -89,6 +90,29 @@ func Compile(source string, scope *Scope) (*Formula, error) {
 	}
 	f.root, err = split(tree, config, names)
 	return f, err
+}
+
+var (
+	braced       = regexp.MustCompile(`^\{\w+\}$`)
+	withTimeUnit = regexp.MustCompile(`\b\d+(ms|s|m|h)\b`)
+	plainText    = regexp.MustCompile(`^[\pL/~][\pL\pN_/.,:!? -]*$`)
+)
+
+// syntaxHint guesses what was meant by something that is no expression.
+func syntaxHint(source string) string {
+	switch {
+	case braced.MatchString(source):
+		return "; name a port here without braces"
+	case withTimeUnit.MatchString(source):
+		return "; in an expression a duration is a number of seconds"
+	case plainText.MatchString(source):
+		return quotingHint(source)
+	}
+	return ""
+}
+
+func quotingHint(text string) string {
+	return fmt.Sprintf(`; text needs quotes inside YAML's own, as in '"%s"'`, text)
 }
 
 // CompileBool is Compile for an expression that must be true or false.

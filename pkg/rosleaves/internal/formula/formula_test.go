@@ -154,6 +154,11 @@ func TestErrorsNameTheCause(t *testing.T) {
 		"now() > 0":                     "max_age",
 		"changed(level)":                "only in the when",
 		"battery.percentage.value == 1": "has no field value",
+		"let level = 1; level > 0":      "cannot redefine level",
+		"1;2":                           "write a list as [1, 2]",
+		"{level}":                       "without braces",
+		"level > 500ms":                 "a number of seconds",
+		"on my way":                     `'"on my way"'`,
 	} {
 		if _, err := Compile(source, testScope(t)); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s: got %v, want %s", source, err, want)

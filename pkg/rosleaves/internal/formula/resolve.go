@@ -51,6 +51,12 @@ func resolve(tree *parser.Tree, scope *Scope) (*resolver, error) {
 			r.callees[n.Callee] = true
 		case *ast.VariableDeclaratorNode:
 			r.locals[n.Name] = true
+			if _, taken := scope.Variables[n.Name]; taken {
+				// Its value would stay in the Env, for the leaf's other expressions.
+				r.fail(fmt.Errorf("let cannot redefine %s", n.Name))
+			}
+		case *ast.SequenceNode:
+			r.fail(fmt.Errorf("%q has a ; between values; write a list as [1, 2]", tree.Source.String()))
 		}
 	})
 	visit(&tree.Node, func(node *ast.Node) {
@@ -137,7 +143,7 @@ func (r *resolver) constant(node *ast.Node, name string) {
 	variables := slices.Sorted(maps.Keys(r.scope.Variables))
 	hint := bt.DidYouMean(name, slices.AppendSeq(slices.Clone(variables), maps.Keys(constants)))
 	if hint == "" {
-		hint = fmt.Sprintf(`; text needs quotes inside YAML's own, as in '"%s"'`, name)
+		hint = quotingHint(name)
 	}
 	r.fail(fmt.Errorf("unknown name %q (known here: %s)%s", name, strings.Join(variables, ", "), hint))
 }

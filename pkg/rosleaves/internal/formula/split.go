@@ -107,10 +107,12 @@ func (s *splitter) binary(n *ast.BinaryNode) term {
 		return nil
 	}
 	if _, toNil := n.Right.(*ast.NilNode); toNil {
-		if n.Operator == "==" {
+		switch n.Operator {
+		case "==":
 			return &negation{&isKnown{s.term(n.Left)}}
+		case "!=":
+			return &isKnown{s.term(n.Left)}
 		}
-		return &isKnown{s.term(n.Left)}
 	}
 	return &comparison{operator, n.Operator, s.operand(n.Left), s.operand(n.Right)}
 }

@@ -101,7 +101,7 @@ type Service struct {
 	Service Text            `yaml:"service" doc:"The service's name. {port} stands for a port's value."`
 	Type    Text            `yaml:"type" doc:"The service type, such as std_srvs/srv/Trigger."`
 	Request Fields          `yaml:"request" doc:"Expressions by field path."`
-	Success Expression      `yaml:"success" doc:"A test of response."`
+	Success Expression      `yaml:"success" doc:"A test of response. By default, its field success if it has one."`
 	Outputs Map[Expression] `yaml:"outputs" doc:"Output ports, from response."`
 	Timeout Duration        `yaml:"timeout" doc:"How long to wait for the server, and then for its response."`
 }

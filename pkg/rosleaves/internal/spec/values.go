@@ -81,10 +81,14 @@ func (e *Expression) decode(d *decoder, n *node) {
 	switch {
 	case n.scalar.ShortTag() == "!!bool":
 		e.Value = strings.ToLower(e.Value)
+	case n.scalar.ShortTag() == "!!float":
+		e.Value = yamlFloats.Replace(strings.ToLower(e.Value))
 	case e.Value == "":
 		e.Value = `""`
 	}
 }
+
+var yamlFloats = strings.NewReplacer(".inf", "inf", ".nan", "nan")
 
 // Duration is written as 1.5s, 200ms or a number of seconds.
 type Duration struct {
