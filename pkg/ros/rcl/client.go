@@ -7,6 +7,8 @@ package rcl
 import "C"
 
 import (
+	"time"
+
 	"github.com/tiiuae/rclgo/pkg/rclgo"
 
 	"github.com/bt-executor/bt_executor/pkg/ros"
@@ -93,7 +95,10 @@ func (c *client) discard() {
 	delete(c.node.spares, c.address)
 	c.bell.close()
 	c.inbox.close()
-	c.node.farewells.Go(func() { c.node.destroy(c.made) })
+	c.node.farewells.Go(func() {
+		time.Sleep(c.graceLeft())
+		c.node.destroy(c.made)
+	})
 }
 
 func (c *client) take() bool {
@@ -126,6 +131,7 @@ func (c caller) Call(request ros.Message, reply func(ros.Message)) (func(), erro
 		return nil, err
 	}
 	defer c.client.request.free(message)
+	c.client.lastSent = time.Now()
 	var number C.int64_t
 	if err := try(func() C.rcl_ret_t { return C.rcl_send_request(c.client.handle, message, &number) }); err != nil {
 		return nil, err

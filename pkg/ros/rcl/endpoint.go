@@ -7,11 +7,16 @@ import (
 	"fmt"
 	"io"
 	"slices"
+	"time"
 
 	"github.com/bt-executor/bt_executor/pkg/ros"
 )
 
 var errClosed = errors.New("already closed")
+
+// takeTime is how long a peer gets to read an endpoint's last message. A peer on
+// Fast DDS drops what it has received but not yet read when the sender goes.
+const takeTime = 250 * time.Millisecond
 
 // address keeps topics and services apart, since they may share a name.
 type address struct {
@@ -25,6 +30,7 @@ type endpoint struct {
 	address
 	typeName string
 	closed   bool
+	lastSent time.Time
 	release  func()
 }
 
@@ -60,6 +66,9 @@ func (e *endpoint) Close() {
 	}
 	e.release()
 }
+
+// graceLeft is how much longer a closed endpoint must stay for its last message's sake.
+func (e *endpoint) graceLeft() time.Duration { return time.Until(e.lastSent.Add(takeTime)) }
 
 // create makes rclgo's side of an endpoint.
 func create[T any](e *endpoint, construct func() (T, error)) (made T, err error) {

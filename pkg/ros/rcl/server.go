@@ -7,6 +7,7 @@ import "C"
 
 import (
 	"sync"
+	"time"
 
 	"github.com/tiiuae/rclgo/pkg/rclgo"
 
@@ -54,6 +55,7 @@ func (n *Node) Serve(service string, t *ros.ServiceType, handle func(ros.Message
 		s.inbox.close()
 		n.farewells.Go(func() {
 			s.replies.Wait()
+			time.Sleep(s.graceLeft())
 			n.destroy(made)
 		})
 	})
@@ -81,6 +83,7 @@ func (s *server) reply(id *C.rmw_request_id_t, response ros.Message) {
 		go s.node.node.Logger().Errorf("reply of %s: %v", s.name, err) //nolint:errcheck // nowhere left to report it
 		return
 	}
+	s.lastSent = time.Now()
 	s.replies.Go(func() {
 		defer s.response.free(message)
 		for range replyAttempts {

@@ -59,6 +59,7 @@ func (p *publisher) Publish(m ros.Message) error {
 		return err
 	}
 	defer p.layout.free(message)
+	p.lastSent = time.Now()
 	return p.send(message)
 }
 
@@ -80,7 +81,7 @@ func (p *publisher) Subscribers() (count int) {
 // sooner would lose them on Fast DDS, and block on Cyclone.
 func (p *publisher) leave() {
 	n := p.node
-	if p.acknowledged(0) {
+	if p.graceLeft() <= 0 && p.acknowledged(0) {
 		n.dispose(p.made)
 		return
 	}
@@ -91,6 +92,7 @@ func (p *publisher) leave() {
 				break
 			}
 		}
+		time.Sleep(p.graceLeft())
 		n.destroy(p.made)
 	})
 }
