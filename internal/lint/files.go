@@ -3,6 +3,7 @@ package lint
 import (
 	"cmp"
 	"errors"
+	"maps"
 	"path/filepath"
 	"slices"
 
@@ -16,41 +17,32 @@ type Checker struct {
 	Build bt.Options
 	// HostKeys are keys of the root blackboard that something other than the tree writes.
 	HostKeys []string
+	// InputFault, if not nil, says why a tree cannot read an input, or "" if it can.
+	InputFault func(name string) string
 }
 
-// report is the outcome for one file that the user named.
-type report struct {
-	file     string          // its real path
-	includes map[string]bool // the real paths of the files that its trees are in
-	findings []Finding
+// fileCheck is one run of a Checker.
+type fileCheck struct {
+	Checker
+	options Options
+	real    realPaths
+	// spares are the trees of libraries, by real path and ID, that have been checked with no caller.
+	spares map[[2]string]bool
 }
 
 // Files checks every tree in the files, and returns each finding once, by file and line.
 // A file that another of them includes is checked as a part of that one, where its callers are.
 func (c Checker) Files(paths ...string) []Finding {
-	options := Options{HostKeys: c.HostKeys, Names: slices.Concat(c.Registry.Inputs(), c.Registry.Constants()), Preconditions: c.Build.Preconditions}
-	for key := range c.Build.Blackboard {
-		options.HostKeys = append(slices.Clip(options.HostKeys), key)
-	}
-	real := realPaths{}
-	reports := make([]report, len(paths))
-	includers := map[string][]*report{}
-	for i, path := range paths {
-		reports[i] = c.file(path, options, real)
-		for included := range reports[i].includes {
-			includers[included] = append(includers[included], &reports[i])
-		}
-	}
-
+	run := fileCheck{Checker: c, real: realPaths{}, spares: map[[2]string]bool{}, options: Options{
+		HostKeys:      slices.AppendSeq(slices.Clone(c.HostKeys), maps.Keys(c.Build.Blackboard)),
+		Names:         slices.Concat(c.Registry.Inputs(), c.Registry.Constants()),
+		Preconditions: c.Build.Preconditions,
+	}}
 	var findings []Finding
 	seen, order, spelling := map[identity]bool{}, map[string]int{}, map[string]string{}
-	for _, r := range reports {
-		// Files that include each other both stay, or their error would be lost.
-		if slices.ContainsFunc(includers[r.file], func(other *report) bool { return other.file != r.file && !r.includes[other.file] }) {
-			continue
-		}
-		for _, f := range r.findings {
-			file := real.of(f.File)
+	for _, path := range run.outermost(paths) {
+		for _, f := range run.file(path) {
+			file := run.real.of(f.File)
 			if spelling[file] == "" {
 				spelling[file], order[f.File] = f.File, len(order)
 			}
@@ -66,31 +58,80 @@ func (c Checker) Files(paths ...string) []Finding {
 	return findings
 }
 
-func (c Checker) file(path string, options Options, real realPaths) report {
-	r := report{file: real.of(path), includes: map[string]bool{}}
-	document, err := bt.ReadFile(path, c.Build)
-	if document == nil {
-		r.findings = Errors(err)
-		return r
+// outermost leaves out the files whose trees another of them includes.
+func (c *fileCheck) outermost(paths []string) []string {
+	if len(paths) == 1 {
+		return paths
 	}
-	main, _ := document.MainTree()
-	ports := subtreePorts(document)
-	var warnings []Finding
-	err = c.Registry.Survey(document, c.Build, func(nodes []bt.NodeInfo) {
-		for i := range nodes {
-			if i == 0 || nodes[i].File != nodes[i-1].File {
-				r.includes[real.of(nodes[i].File)] = true
+	includers := map[string]map[string]bool{}
+	for _, path := range paths {
+		document, _ := bt.ReadFile(path, c.Build) // the check of the file reports its errors
+		if document == nil {
+			continue
+		}
+		for _, id := range document.TreeIDs() {
+			included := c.real.of(document.TreeFile(id))
+			if includers[included] == nil {
+				includers[included] = map[string]bool{}
+			}
+			includers[included][c.real.of(path)] = true
+		}
+	}
+	return slices.DeleteFunc(slices.Clone(paths), func(path string) bool {
+		file := c.real.of(path)
+		for other := range includers[file] {
+			// Files that include each other both stay, or their error would be lost.
+			if !includers[other][file] {
+				return true
 			}
 		}
-		// A library may hold subtrees that this file has no use for.
-		root := &nodes[0]
-		isSpare := main != "" && root.TreeID != main && root.File != path
-		withPorts := options
-		withPorts.HostKeys = slices.Concat(options.HostKeys, ports[root.TreeID])
-		warnings = append(warnings, certain(inspect(nodes, withPorts), !isSpare)...)
+		return false
 	})
-	r.findings = slices.Concat(Errors(err), Warnings(document.Warnings()), certain(warnings, err == nil))
-	return r
+}
+
+func (c *fileCheck) file(path string) []Finding {
+	document, err := bt.ReadFile(path, c.Build)
+	if document == nil {
+		return Errors(err)
+	}
+	main, _ := document.MainTree()
+	// A library may hold subtrees that this file has no use for.
+	isSpare := func(id string) bool { return main != "" && id != main && document.TreeFile(id) != path }
+	wasChecked := func(id string) bool { return isSpare(id) && c.spares[[2]string{c.real.of(document.TreeFile(id)), id}] }
+	ports := subtreePorts(document)
+	var warnings, inputErrors []Finding
+	err = c.Registry.Survey(document, c.Build, wasChecked, func(nodes []bt.NodeInfo) {
+		root := &nodes[0]
+		if isSpare(root.TreeID) {
+			c.spares[[2]string{c.real.of(root.File), root.TreeID}] = true
+		}
+		options := c.options
+		options.HostKeys = slices.Concat(options.HostKeys, ports[root.TreeID])
+		warnings = append(warnings, certain(inspect(nodes, options), !isSpare(root.TreeID))...)
+		inputErrors = append(inputErrors, c.unusableInputs(nodes)...)
+	})
+	return slices.Concat(Errors(err), inputErrors, Warnings(document.Warnings()), certain(warnings, err == nil))
+}
+
+// unusableInputs returns an error at the first node that reads each such input.
+func (c *fileCheck) unusableInputs(nodes []bt.NodeInfo) []Finding {
+	if c.InputFault == nil {
+		return nil
+	}
+	var faults bt.Errors
+	asked := map[string]bool{}
+	for i := range nodes {
+		for _, use := range nodes[i].Reads {
+			if !isInput(use) || asked[use.Key] {
+				continue
+			}
+			asked[use.Key] = true
+			if fault := c.InputFault(use.Key); fault != "" {
+				faults = append(faults, &bt.Error{File: nodes[i].File, Line: nodes[i].Line, Message: fault})
+			}
+		}
+	}
+	return fromLoader(faults, Error)
 }
 
 // subtreePorts returns, by tree, the keys that the TreeNodesModel says its callers give it.

@@ -64,9 +64,18 @@ func (in *inspection) findUnwrittenKeys() {
 		for isWrite, uses := range [...][]bt.KeyUse{n.Reads, n.Writes} {
 			for _, use := range uses {
 				_, inXML := n.Attributes[use.Attribute]
-				if use.Source == bt.FromBlackboard && inXML && !use.Preset && !k.written[use.Key] && !reported[use.Key] {
-					reported[use.Key] = true
-					in.warnOfKey(k, in.trace(i, use, callers), isWrite == 1)
+				isNeeded := use.Source == bt.FromBlackboard && (inXML || !use.Optional)
+				if !isNeeded || use.Preset || k.written[use.Key] || reported[use.Key] {
+					continue
+				}
+				reported[use.Key] = true
+				w := in.warnOfKey(k, in.trace(i, use, callers), isWrite == 1)
+				switch {
+				case w == nil:
+				case !inXML:
+					w.Message += fmt.Sprintf(" (it is the default of %s's port %s)", n.ID, use.Attribute)
+				case isWrite == 1 && slices.ContainsFunc(n.Guards, func(g bt.Guard) bool { return g.Attribute == use.Attribute }):
+					w.Fix = "to compare it, write =="
 				}
 			}
 		}
@@ -154,10 +163,11 @@ func (in *inspection) trace(node int, use bt.KeyUse, callers []int) origin {
 	return o
 }
 
-func (in *inspection) warnOfKey(k *keys, o origin, isAssigned bool) {
+// warnOfKey returns the warning, or nil if it was there already.
+func (in *inspection) warnOfKey(k *keys, o origin, isAssigned bool) *Finding {
 	w := in.warn(o.node, ruleNeverWritten, o.name)
 	if w == nil {
-		return
+		return nil
 	}
 	w.Message = fmt.Sprintf("the key %q is read but never written", o.name)
 	if isAssigned {
@@ -172,7 +182,7 @@ func (in *inspection) warnOfKey(k *keys, o origin, isAssigned bool) {
 		w.Fix = strings.TrimPrefix(bt.DidYouMean(o.name, candidates), "; ")
 	}
 	if w.needsWholeTree = w.Fix == ""; !w.needsWholeTree {
-		return
+		return w
 	}
 	if w.Fix = "write it first"; isAssigned {
 		w.Fix = "create it with :="
@@ -185,6 +195,7 @@ func (in *inspection) warnOfKey(k *keys, o origin, isAssigned bool) {
 	default:
 		w.Fix += fmt.Sprintf(", or pass it to %s with %s=\"{%[2]s}\"", in.nameFrom(o.node, o.caller), o.name)
 	}
+	return w
 }
 
 var constantName = regexp.MustCompile(`^[A-Z][A-Z0-9_]+$`)

@@ -20,6 +20,11 @@ func testRegistry(t testing.TB, answer func(bt.Kind) bt.Status) *bt.Registry {
 		{ID: "IsLocalized", Inputs: []string{"is_localized"}},
 		{ID: "EmergencyDetected", Inputs: []string{"emergency"}},
 		{ID: "IsCharging", Inputs: []string{"is_charging"}},
+		{ID: "HasCharge", Inputs: []string{"battery_level"}, Test: "battery_level >= least"},
+		{ID: "MustCharge", Inputs: []string{"battery_level"}, Test: "battery_level < 0.2"},
+		{ID: "IsFull", Inputs: []string{"battery_level"}, Test: "battery_level > 0.95"},
+		{ID: "IsDoorOpen", Inputs: []string{"door"}, Test: "door"},
+		{ID: "IsNear", Ports: []bt.Port{bt.InPort[string]("goal", "").WithDefault("{goal}").Require()}},
 		{ID: "IsThere", Ports: []bt.Port{bt.InPort[string]("goal", "").WithDefault("{goal}")}},
 	} {
 		leaf.New = func(*bt.Setup) (bt.Node, error) {
@@ -78,7 +83,9 @@ func TestNeverWritten(t *testing.T) {
 		`<Sequence><Drive to="{a}"/>` + "\n" + `<Drive to="{a}"/></Sequence>`:     `t.xml:1:`,
 		`<Script code="count += 1"/>`:                                             `"count"`,
 		`<Say _onSuccess="done = true"/>`:                                         `assigned to but never created; create it with :=`,
-		`<WasEntryUpdated entry="news"/>`:                                         `"news"`,
+		`<Drive _failureIf="battery_level = 0.1"/>`:                               `never created; to compare it, write ==`,
+		`<IsNear/>`:                       `"goal" is read but never written (it is the default of IsNear's port goal)`,
+		`<WasEntryUpdated entry="news"/>`: `"news"`,
 		`<Sequence><Script code="to := 1"/><SubTree ID="Sub"/><SubTree ID="Sub"/></Sequence> | <Drive to="{to}"/>`:        `pass it to the subtree "Sub" (line 1) with to="{to}"`,
 		`<Sequence><Script code="dock := 1"/><SubTree ID="Sub" to="{dokc}"/></Sequence> | ` + "\n" + `<Drive to="{to}"/>`: `t.xml:1: warning: the key "dokc" is read but never written; did you mean "dock"?`,
 		`<SubTree ID="Sub" target="1"/> | <Sequence><Drive to="{target}"/><Drive to="{tagret}"/></Sequence>`:              `did you mean "target"?`,
@@ -214,6 +221,19 @@ func TestNotRechecked(t *testing.T) {
 		`<Drive _failureIf="battery_level < 0.1" _recheck="true"/>`: "",
 		`<Drive _while="is_localized"/>`:                            "",
 		`<Call _failureIf="battery_level < 0.1"/>`:                  "",
+	})
+}
+
+func TestADeclaredTestShowsASafetyCondition(t *testing.T) {
+	expect(t, ruleNotRechecked, Options{}, map[string]string{
+		`<Sequence><HasCharge/><Drive/></Sequence>`:  `HasCharge is checked once`,
+		`<Fallback><MustCharge/><Drive/></Fallback>`: `MustCharge is checked once`,
+
+		`<Fallback><HasCharge/><Drive/></Fallback>`:                                                    "",
+		`<Sequence><MustCharge/><Drive/></Sequence>`:                                                   "",
+		`<Sequence><IsFull/><Drive/></Sequence>`:                                                       "",
+		`<Sequence><IsDoorOpen/><Drive/></Sequence>`:                                                   "",
+		`<ReactiveSequence><IsBatteryOK/><Sequence><HasCharge/><Drive/></Sequence></ReactiveSequence>`: "",
 	})
 }
 

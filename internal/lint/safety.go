@@ -1,6 +1,7 @@
 package lint
 
 import (
+	"cmp"
 	"regexp"
 	"slices"
 	"strings"
@@ -9,8 +10,8 @@ import (
 	"github.com/bt-executor/bt_executor/pkg/bt/script"
 )
 
-// Nothing in a declaration marks a condition as one about safety, so its name has to tell. Others,
-// such as IsCharging before Undock, are often meant to be checked once.
+// Nothing in a declaration marks a condition as one about safety, so what it tests has to tell, or
+// else its name. Others, such as IsCharging before Undock, are often meant to be checked once.
 var (
 	wellWords = []string{
 		"ok", "okay", "safe", "clear", "cleared", "released", "free", "healthy", "good", "enough", "alive",
@@ -22,14 +23,18 @@ var (
 	}
 )
 
-// extremes are the best and the worst value of each built-in input that is about safety.
+// extremes are a good and the worst value of each built-in input that is about safety. The good
+// battery is not full, since a test for a full one is about when to set out, and once is enough.
 var extremes = map[string][2]bt.Value{
-	"battery_level":  {bt.Real(1), bt.Real(0)},
+	"battery_level":  {bt.Real(0.75), bt.Real(0)},
 	"link_quality":   {bt.Real(1), bt.Real(0)},
 	"obstacle_ahead": {bt.Real(1000), bt.Real(0)},
 	"is_localized":   {bt.Bool(true), bt.Bool(false)},
 	"emergency":      {bt.Bool(false), bt.Bool(true)},
 }
+
+// someThreshold stands for a declared condition's ports and constants. It lies between all the extremes.
+var someThreshold = bt.Real(0.3)
 
 // word finds the words of a name, and passes over acronyms such as the one in IsGPSLost.
 var word = regexp.MustCompile(`OK|EStop|[A-Z]?[a-z]+`)
@@ -45,9 +50,13 @@ func wordsOf(id string) map[string]bool {
 // answerWhenWell returns what a safety condition answers while all is well, and Idle for any other condition.
 func answerWhenWell(n *bt.NodeInfo) bt.Status {
 	if test := ownTest(n); test != nil {
-		return scriptWhenWell(test)
+		return testWhenWell(test.Script, test.Reads, bt.Unknown())
 	}
-	words := wordsOf(n.ID)
+	return cmp.Or(testWhenWell(n.Test, n.Reads, someThreshold), nameWhenWell(n.ID))
+}
+
+func nameWhenWell(id string) bt.Status {
+	words := wordsOf(id)
 	has := func(w string) bool { return words[w] }
 	saysWell := slices.ContainsFunc(wellWords, has)
 	switch {
@@ -60,15 +69,20 @@ func answerWhenWell(n *bt.NodeInfo) bt.Status {
 	}
 }
 
-// scriptWhenWell runs a test with its inputs at their best and at their worst.
-func scriptWhenWell(test *bt.Guard) bt.Status {
-	parsed, err := script.Parse(test.Script)
-	if err != nil || !slices.ContainsFunc(test.Reads, isInput) {
+// testWhenWell runs a test with its inputs at their extremes, and with other in place of each name
+// that is no input. Plain comparisons read the same in a leaves file as in a script; a test that
+// does not gives no verdict.
+func testWhenWell(source string, reads []bt.KeyUse, other bt.Value) bt.Status {
+	parsed, err := script.Parse(source)
+	if err != nil {
 		return bt.Idle
 	}
 	var truths [2]script.Truth
 	for extreme := range truths {
 		truths[extreme], _ = parsed.BindTest(script.Env{Cell: func(name string, _ bool) *script.Cell {
+			if !slices.ContainsFunc(reads, func(use bt.KeyUse) bool { return isInput(use) && use.Key == name }) {
+				return script.NewCell(other)
+			}
 			if values, ok := extremes[name]; ok {
 				return script.NewCell(values[extreme])
 			}

@@ -19,6 +19,8 @@ type builder struct {
 	scripts  map[string]*compiled
 	hints    map[misspelling]string
 	spare    []*Setup // used by built-in nodes, which are known not to keep them
+	// describesOnly is set for trees that are never ticked. Their behaviors are most of their memory.
+	describesOnly bool
 }
 
 // Build makes a tree that is ready to tick. Its error is an Errors, with every fault that it found.
@@ -111,7 +113,9 @@ func (b *builder) addNodes(elements []*element, s *scope, parent *node, recheck 
 		if n.recheck, err = flag(e, recheckAttribute, recheck); err != nil {
 			b.fail(n, err)
 		}
-		b.complete(n)
+		if b.complete(n); b.describesOnly {
+			n.behavior = nil
+		}
 		nodes[i] = n
 	}
 	return nodes

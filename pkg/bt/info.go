@@ -23,7 +23,8 @@ type NodeInfo struct {
 	Base        string // the type that ID is an alias of, or else ID
 	Unknown     bool   // its type is not declared, so Kind is a guess
 	Irrevocable bool
-	Rule        Rule // for its guards
+	Test        string // of its type
+	Rule        Rule   // for its guards
 
 	// The rest is filled in only by Tree.Nodes.
 	Children      []int
@@ -52,7 +53,7 @@ type KeyUse struct {
 	// Uncertain says that the port's direction is not known. Such a use is in both Reads and Writes.
 	Uncertain bool
 	// Optional says that the node has a meaning for a key without a value, or that the tree
-	// did not write the port, which has the key as its default.
+	// did not write the port, which is not required and has the key as its default.
 	Optional bool
 }
 
@@ -70,6 +71,7 @@ func (n *node) info() NodeInfo {
 		Index: int(n.index), Parent: int(n.parent), ID: typeID(n.element), Name: instanceName(n.element), Path: n.path(),
 		File: n.scope.def.file.name, Line: n.element.Line, Kind: n.typ.Kind, Attributes: map[string]string{},
 		TreeID: n.scope.def.id, Base: n.typ.Base(), Unknown: n.typ.origin == undeclared, Irrevocable: n.typ.Irrevocable,
+		Test: n.typ.Test,
 	}
 	if !n.recheck {
 		info.Rule = OnStart
@@ -155,7 +157,7 @@ func (d describer) describePort(port *Port, text string) {
 	use := d.use(key, port.Name)
 	_, written := d.Attributes[port.Name]
 	use.Uncertain = n.typ.port(port.Name) == nil
-	use.Optional = !written || port.Type == typeWatchedKey
+	use.Optional = !written && !port.Required || port.Type == typeWatchedKey
 	if direction != Out {
 		d.Reads = append(d.Reads, use)
 	}

@@ -267,7 +267,7 @@ func TestOtherProjectsTrees(t *testing.T) {
 		if d == nil {
 			t.Fatal(err)
 		}
-		errs, _ := bt.NewRegistry().Survey(d, o, func([]bt.NodeInfo) {}).(bt.Errors) //nolint:errorlint // Survey promises Errors
+		errs, _ := bt.NewRegistry().Survey(d, o, nil, func([]bt.NodeInfo) {}).(bt.Errors) //nolint:errorlint // Survey promises Errors
 		for _, err := range errs {
 			if !strings.Contains(err.Message, "not found") && !strings.HasPrefix(err.Message, "cannot include elsewhere") {
 				t.Error(err)

@@ -82,6 +82,8 @@ type NodeType struct {
 	Irrevocable bool
 	// Inputs names the inputs that the node reads by itself, for Tree.Inputs.
 	Inputs []string
+	// Test is the expression that a condition stands for, if it has one. Only tools read it.
+	Test string
 	// MinChildren and MaxChildren bound a Control's children. Zero means one and no limit.
 	MinChildren, MaxChildren int
 	// New makes an instance. It is called at load, perhaps on another goroutine than the one

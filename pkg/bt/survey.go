@@ -6,8 +6,10 @@ const maxSurveyNodes = 5 * maxNodes
 // Survey checks every tree of d, for tools, and returns every fault as an Errors. It calls visit with
 // the nodes of the main tree and of each tree that no other calls, so a subtree is seen only as its
 // callers use it. A tree with faults is described too, as far as it makes sense. Options.TreeID is not used.
-func (r *Registry) Survey(d *Document, o Options, visit func([]NodeInfo)) error {
+// Of those trees, it passes over the ones for which skip, if it is not nil, is true.
+func (r *Registry) Survey(d *Document, o Options, skip func(treeID string) bool, visit func([]NodeInfo)) error {
 	b := r.newBuilder(d, o)
+	b.describesOnly = true
 	if d.main != "" || len(d.trees)+len(d.models) == 0 {
 		if _, err := d.tree(""); err != nil {
 			b.faults.add(err)
@@ -15,6 +17,9 @@ func (r *Registry) Survey(d *Document, o Options, visit func([]NodeInfo)) error 
 	}
 	roots, ok := b.measureRoots()
 	for i := 0; ok && i < len(roots) && !b.faults.full(); i++ {
+		if skip != nil && skip(roots[i].id) {
+			continue
+		}
 		b.Tree = &Tree{registry: r}
 		if b.plant(roots[i], *b.sizes[roots[i]]); len(b.nodes) > 0 {
 			visit(b.Nodes())

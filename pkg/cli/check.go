@@ -82,7 +82,7 @@ func (r *checkRun) find(nodes *bt.Registry, files []string) []lint.Finding {
 	}
 	leaves, trees, err := r.leaves.load(nodes, files)
 	if err == nil {
-		r.checker.Registry, r.checker.Build.Blackboard = leaves.Registry(), leaves.Blackboard()
+		r.checker.Registry, r.checker.Build.Blackboard, r.checker.InputFault = leaves.Registry(), leaves.Blackboard(), leaves.InputFault
 		return append(lint.Warnings(leaves.Warnings()), r.checker.Files(trees...)...)
 	}
 	// Without the leaves, only the trees' errors that do not depend on them can be trusted.
