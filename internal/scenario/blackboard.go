@@ -1,7 +1,6 @@
 package scenario
 
 import (
-	"cmp"
 	"fmt"
 	"regexp"
 	"slices"
@@ -12,7 +11,6 @@ import (
 	"github.com/bt-executor/bt_executor/pkg/bt"
 	"github.com/bt-executor/bt_executor/pkg/journal"
 	"github.com/bt-executor/bt_executor/pkg/ros"
-	"github.com/bt-executor/bt_executor/pkg/rosleaves"
 )
 
 func (c *compiler) blackboardProbe(n *yaml.Node, _ fields) probe {
@@ -78,7 +76,7 @@ func (w *world) mentions(key string) bool {
 	if w.anyAttribute(word.MatchString) {
 		return true
 	}
-	leaves, err := rosleaves.New(w.catalog.leaves, cmp.Or(w.nodes, bt.NewRegistry()), w.catalog.types)
+	leaves, err := w.catalog.leaves()
 	return err == nil && slices.ContainsFunc(leaves.Registry().Types(), func(t bt.NodeType) bool {
 		return slices.ContainsFunc(t.Ports, func(p bt.Port) bool { return p.Default != nil && word.MatchString(*p.Default) }) &&
 			slices.ContainsFunc(w.allNodes, func(n *nodeRecord) bool { return n.Type == t.ID })

@@ -6,6 +6,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"sync"
 
 	"go.yaml.in/yaml/v4"
 
@@ -36,17 +37,21 @@ type endpoint struct {
 
 // catalog knows the type of each name in the leaves files.
 type catalog struct {
-	leaves    *rosleaves.Config
+	// leaves checks the files in full, which few scenarios need before they run.
+	leaves    func() (*rosleaves.Leaves, error)
 	types     ros.Types
 	typeNames map[endpoint]string
 }
 
-func newCatalog(leaves, interfaces []string) (*catalog, error) {
+func newCatalog(nodes *bt.Registry, leaves, interfaces []string) (*catalog, error) {
 	declared, err := rosleaves.LoadConfig(leaves...)
 	if err != nil {
 		return nil, err
 	}
-	c := &catalog{leaves: declared, types: msgdef.New(interfaces...), typeNames: map[endpoint]string{}}
+	c := &catalog{types: msgdef.New(interfaces...), typeNames: map[endpoint]string{}}
+	c.leaves = sync.OnceValues(func() (*rosleaves.Leaves, error) {
+		return rosleaves.New(declared, cmp.Or(nodes, bt.NewRegistry()), c.types)
+	})
 	roles := map[rosleaves.EndpointKind]role{
 		rosleaves.SubscribedTopic: inputTopic, rosleaves.PublishedTopic: outputTopic, rosleaves.Service: service, rosleaves.Action: rosAction,
 	}

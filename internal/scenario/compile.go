@@ -1,6 +1,7 @@
 package scenario
 
 import (
+	"fmt"
 	"maps"
 	"os"
 	"path/filepath"
@@ -70,34 +71,19 @@ type compiler struct {
 func (l *loader) compile(at *yaml.Node, layers []fields) *Scenario {
 	c := &compiler{reader: l.reader, Scenario: newScenario(l.file, l.options), periods: map[string]time.Duration{}}
 	c.Line = at.Line
-	var leaves, interfaces []string
+	// The leaves come first, since the rest may name their places.
+	if c.catalog = l.catalogOf(c, layers); c.catalog == nil {
+		return c.Scenario
+	}
 	var steps []*yaml.Node
 	for _, layer := range layers {
 		c.setUp(layer)
-		leaves = append(leaves, c.leavesFiles(layer["leaves"])...)
-		for _, n := range items(layer["interfaces"]) {
-			interfaces = append(interfaces, c.existing(n))
-		}
 		steps = slices.Concat(steps, items(layer["given"]), items(layer["steps"]))
 	}
 	if c.parameters["tree_file"] == nil {
 		c.errorf(at, "the scenario names no \"tree\"")
 	}
-	leaves, interfaces = slices.Concat(l.options.Leaves, leaves), slices.Concat(interfaces, l.options.Interfaces)
 	maps.Copy(c.parameters, l.options.Parameters)
-	c.parameters["leaves_files"] = leaves
-
-	key := strings.Join(slices.Concat(leaves, []string{""}, interfaces), "\x00")
-	if l.catalogs[key] == nil {
-		shared, err := newCatalog(leaves, interfaces)
-		if err != nil {
-			c.report(at.Line, err)
-			return c.Scenario
-		}
-		l.catalogs[key] = shared
-	}
-	c.catalog = l.catalogs[key].clone()
-
 	for _, n := range steps {
 		c.step(n)
 	}
@@ -105,6 +91,30 @@ func (l *loader) compile(at *yaml.Node, layers []fields) *Scenario {
 		c.errorf(at, "the scenario expects nothing, so it cannot fail: add a step such as \"expect goal\" or \"expect tree\"")
 	}
 	return c.Scenario
+}
+
+// catalogOf gives a scenario its leaves files. It returns nil if they cannot be read.
+func (l *loader) catalogOf(c *compiler, layers []fields) *catalog {
+	leaves, interfaces := slices.Clone(l.options.Leaves), []string(nil)
+	for _, layer := range layers {
+		leaves = append(leaves, c.leavesFiles(layer["leaves"])...)
+		for _, n := range items(layer["interfaces"]) {
+			interfaces = append(interfaces, c.existing(n))
+		}
+	}
+	interfaces = append(interfaces, l.options.Interfaces...)
+	c.parameters["leaves_files"] = leaves
+
+	key := strings.Join(slices.Concat(leaves, []string{""}, interfaces), "\x00")
+	if l.catalogs[key] == nil {
+		shared, err := newCatalog(l.options.Nodes, leaves, interfaces)
+		if err != nil {
+			c.report(c.Line, err)
+			return nil
+		}
+		l.catalogs[key] = shared
+	}
+	return l.catalogs[key].clone()
 }
 
 func newScenario(file string, options Options) *Scenario {
@@ -152,8 +162,13 @@ func (c *compiler) setUp(f fields) {
 func (c *compiler) robotSettings(n *yaml.Node) map[string]any {
 	values := map[string]any{}
 	for _, p := range c.pairs(n) {
-		values[p.key.Value] = plain(p.value)
-		if err := sim.CheckSettings(map[string]any{p.key.Value: plain(p.value)}); err != nil {
+		name, value := p.key.Value, plain(p.value)
+		if name == "at" {
+			at := c.pose(p.value)
+			value = fmt.Sprintf("%v;%v;%v", at.X, at.Y, at.Yaw)
+		}
+		values[name] = value
+		if err := sim.CheckSettings(map[string]any{name: value}); err != nil {
 			c.errorf(p.key, "%v", err)
 		}
 	}

@@ -74,7 +74,7 @@ func (d Drive) Scenario(options Options) (*Scenario, error) {
 			return nil, err
 		}
 	}
-	if s.catalog, err = newCatalog(options.Leaves, options.Interfaces); err != nil {
+	if s.catalog, err = newCatalog(options.Nodes, options.Leaves, options.Interfaces); err != nil {
 		return nil, err
 	}
 	s.parameters["tree_file"], s.parameters["leaves_files"] = s.File, options.Leaves

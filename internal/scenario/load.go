@@ -110,6 +110,10 @@ func IsYAML(path string) bool {
 }
 
 func readLimited(path string) ([]byte, error) {
+	// Opening a pipe would wait for ever.
+	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
+		return nil, fmt.Errorf("%s: it is not a regular file", path)
+	}
 	file, err := os.Open(path)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", path, errors.Unwrap(err))

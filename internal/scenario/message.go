@@ -4,23 +4,12 @@ import (
 	"cmp"
 	"maps"
 	"math"
-	"strings"
 	"time"
 
 	"go.yaml.in/yaml/v4"
 
-	"github.com/bt-executor/bt_executor/internal/sim"
 	"github.com/bt-executor/bt_executor/pkg/ros"
 )
-
-// poseTypes are the types that may be written as x;y;yaw.
-var poseTypes = map[string]func(sim.Pose) ros.Message{
-	"geometry_msgs/msg/Pose": sim.Pose.Message,
-	"geometry_msgs/msg/PoseStamped": func(p sim.Pose) ros.Message {
-		return ros.Message{"header": ros.Message{"frame_id": "map"}, "pose": p.Message()}
-	},
-	"geometry_msgs/msg/PoseWithCovariance": func(p sim.Pose) ros.Message { return ros.Message{"pose": p.Message()} },
-}
 
 // message reads a complete message of type t from the fields in n. It returns
 // nil if t is nil, for which there is already an error.
@@ -71,7 +60,13 @@ func (c *compiler) fieldValue(owner *ros.MessageType, field ros.Field, n *yaml.N
 
 // looseValue turns a scenario's shorthands into what Field.Convert accepts.
 func (c *compiler) looseValue(owner *ros.MessageType, field ros.Field, n *yaml.Node) any {
-	switch {
+	switch route := c.route(field, n); {
+	case route != nil:
+		list := make([]any, len(route))
+		for i, stop := range route {
+			list[i] = poseTypes[field.Message.Name](stop)
+		}
+		return list
 	case field.Shape != ros.Single && n.Kind == yaml.SequenceNode:
 		field.Shape = ros.Single
 		list := make([]any, len(n.Content))
@@ -94,18 +89,6 @@ func (c *compiler) looseValue(owner *ros.MessageType, field ros.Field, n *yaml.N
 		return owner.Constants[n.Value]
 	}
 	return plain(n)
-}
-
-func isPose(field ros.Field) bool {
-	return field.Kind == ros.Nested && poseTypes[field.Message.Name] != nil
-}
-
-func (c *compiler) pose(n *yaml.Node) sim.Pose {
-	pose, err := sim.ParsePose(n.Value)
-	if err != nil {
-		c.errorf(n, "%v", err)
-	}
-	return pose
 }
 
 // blend returns a copy of a message that lies a share of the way from one to
@@ -157,6 +140,3 @@ func between[T float32 | float64](from, to T, share float64) T {
 	}
 	return from + (to-from)*T(share)
 }
-
-// hasYaw reports whether a pose is written as x;y;yaw, and not as x;y.
-func hasYaw(text string) bool { return strings.Count(text, ";") == 2 }

@@ -9,16 +9,11 @@ import (
 
 	"go.yaml.in/yaml/v4"
 
-	"github.com/bt-executor/bt_executor/internal/sim"
 	"github.com/bt-executor/bt_executor/pkg/ros"
 )
 
-const (
-	// poseTolerance is in metres and in radians.
-	poseTolerance = 0.01
-	// numberTolerance is relative, and lets a number pass through a float32.
-	numberTolerance = 1e-6
-)
+// numberTolerance is relative, and lets a number pass through a float32.
+const numberTolerance = 1e-6
 
 // pattern reports whether a value is as a scenario describes it.
 type pattern func(value any) bool
@@ -62,10 +57,12 @@ func firstName(path string) string {
 }
 
 func (c *compiler) fieldPattern(owner *ros.MessageType, field ros.Field, n *yaml.Node) pattern {
-	switch {
+	switch route := c.route(field, n); {
+	case route != nil:
+		return listPattern(route, posePattern)
 	case field.Shape != ros.Single && n.Kind == yaml.SequenceNode:
 		field.Shape = ros.Single
-		return listPattern(n, func(item *yaml.Node) pattern { return c.fieldPattern(owner, field, item) })
+		return listPattern(n.Content, func(item *yaml.Node) pattern { return c.fieldPattern(owner, field, item) })
 	case field.Shape != ros.Single:
 		c.errorf(n, "%s is a list: write [...], or name an element as %[1]s[0]", field.Name)
 		return nil
@@ -76,7 +73,7 @@ func (c *compiler) fieldPattern(owner *ros.MessageType, field ros.Field, n *yaml
 	case n.Kind == yaml.MappingNode && field.Kind != ros.Bool:
 		return c.comparison(n, "above", "below")
 	case isPose(field):
-		return posePattern(c.pose(n), hasYaw(n.Value))
+		return posePattern(c.pose(n))
 	}
 	want, _ := c.fieldValue(owner, field, n)
 	return func(value any) bool { return equal(value, want) }
@@ -87,27 +84,41 @@ func (c *compiler) fieldPattern(owner *ros.MessageType, field ros.Field, n *yaml
 func (c *compiler) untypedPattern(n *yaml.Node) pattern {
 	switch {
 	case n.Kind == yaml.SequenceNode:
-		return listPattern(n, c.untypedPattern)
+		return listPattern(n.Content, c.untypedPattern)
 	case n.Kind == yaml.MappingNode && len(n.Content) > 0 && slices.Contains(comparisons, n.Content[0].Value):
 		return c.comparison(n, comparisons...)
 	case n.Kind == yaml.MappingNode:
 		return c.messagePattern(nil, n)
 	}
-	want := plain(n)
-	pose, poseError := sim.ParsePose(n.Value)
-	return func(value any) bool {
-		switch v := value.(type) {
-		case ros.Message:
-			return poseError == nil && posePattern(pose, hasYaw(n.Value))(v)
-		case string:
-			return v == n.Value || equal(numberInText(v), want)
-		case int64: // scripts keep true and false as 1 and 0
-			if flag, ok := want.(bool); ok {
-				return flag == (v != 0)
-			}
-		}
-		return equal(value, want)
+	want, catalog := plain(n), c.catalog
+	if _, isText := want.(string); !isText {
+		return func(value any) bool { return value == any(n.Value) || equal(asNumber(value), asNumber(want)) }
 	}
+	wantedPose, poseError := catalog.parsePose(n.Value)
+	return func(value any) bool {
+		text, isText := value.(string)
+		switch {
+		case isText && text == n.Value:
+			return true
+		case poseError != nil:
+			return false
+		case isText:
+			got, err := catalog.parsePose(text)
+			return err == nil && wantedPose.admits(got)
+		}
+		return posePattern(wantedPose)(value)
+	}
+}
+
+// asNumber is numberInText, and also turns true and false into 1 and 0, as scripts keep them.
+func asNumber(value any) any {
+	switch value {
+	case true:
+		return 1
+	case false:
+		return 0
+	}
+	return numberInText(value)
 }
 
 func (c *compiler) comparison(n *yaml.Node, allowed ...string) pattern {
@@ -139,25 +150,16 @@ func (c *compiler) comparison(n *yaml.Node, allowed ...string) pattern {
 	return all(parts)
 }
 
-func listPattern(n *yaml.Node, element func(*yaml.Node) pattern) pattern {
+func listPattern[T any](items []T, element func(T) pattern) pattern {
 	parts := []pattern{func(value any) bool {
 		list := reflect.ValueOf(value)
-		return list.Kind() == reflect.Slice && list.Len() == len(n.Content)
+		return list.Kind() == reflect.Slice && list.Len() == len(items)
 	}}
-	for i, item := range n.Content {
+	for i, item := range items {
 		inner := element(item)
 		parts = append(parts, func(value any) bool { return inner(reflect.ValueOf(value).Index(i).Interface()) })
 	}
 	return all(parts)
-}
-
-func posePattern(want sim.Pose, withYaw bool) pattern {
-	return func(value any) bool {
-		m, _ := value.(ros.Message)
-		got := sim.PoseOf(m)
-		isPose := m["pose"] != nil || m["position"] != nil
-		return isPose && got.Distance(want) <= poseTolerance && (!withYaw || got.Turn(want) <= poseTolerance)
-	}
 }
 
 func all(parts []pattern) pattern {

@@ -44,6 +44,13 @@ func (r Result) Explain(dir string) string {
 	return text + "\n\nRecording, for bt_executor replay: " + path
 }
 
+// ForgetFailure removes the recording that an earlier failure of the scenario left in dir.
+func (r Result) ForgetFailure(dir string) {
+	if dir != "" {
+		_ = os.Remove(filepath.Join(dir, r.Scenario.recordingName())) // usually there is none
+	}
+}
+
 // Timeline returns the events that a person cares about, a line each.
 func (r Result) Timeline() []string {
 	var text bytes.Buffer

@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"regexp"
 	"strings"
+	"syscall"
 	"testing"
 )
 
@@ -95,6 +96,7 @@ func TestEveryKindOfExpectationCanFail(t *testing.T) {
 		{"- {expect goal: navigate_to_pose, with: {pose: 1;3}}", "at 0s there was a goal on navigate_to_pose with {pose: 1;2;0}"},
 		{"- {expect goal: navigate_to_pose, with: {pose: 1;2;1}}", "did not happen"},
 		{"- {expect goal: navigate_to_pose, with: {pose.pose.position.x: {above: 1}}}", "with {pose.pose.position.x: 1}"},
+		{"- {expect goal: navigate_to_pose, with: {pose: shelf}}", "did not happen"},
 		{"- {expect goal: navigate_to_pose, times: 2}", "happened 1 times, not 2"},
 		{"- {expect goal: navigate_to_pose, after: 1s}", "after 1s, but that was so after 0s"},
 		{goal + goal, ":7: expected a goal"},
@@ -252,6 +254,15 @@ func TestFind(t *testing.T) {
 	if got := strings.ReplaceAll(strings.Join(files, " "), dir, ""); got != "/a.test.yaml /deep/b.test.yml" {
 		t.Errorf("found %s", got)
 	}
+}
+
+func TestAPipeIsNotWaitedFor(t *testing.T) {
+	pipe := filepath.Join(t.TempDir(), "a"+Suffix)
+	if err := syscall.Mkfifo(pipe, 0o600); err != nil {
+		t.Skip(err)
+	}
+	_, err := Load(pipe, Options{})
+	wantError(t, err, "not a regular file")
 }
 
 func TestCoverage(t *testing.T) {

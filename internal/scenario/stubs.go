@@ -160,7 +160,7 @@ func (w *world) substitute(info bt.NodeInfo) *bt.NodeType {
 	}
 	return &bt.NodeType{ID: info.ID, Kind: bt.Action, AnyPorts: true, New: func(setup *bt.Setup) (bt.Node, error) {
 		node := &stubNode{
-			stub: s, world: w, clock: setup.Clock(),
+			stub: s, names: slices.Compact([]string{info.Name, info.ID}), world: w, clock: setup.Clock(),
 			inputs: map[string]bt.PortReader[bt.Value]{}, outputs: map[string]bt.PortWriter[bt.Value]{},
 		}
 		for port := range info.Attributes {
@@ -179,6 +179,7 @@ func (w *world) substitute(info bt.NodeInfo) *bt.NodeType {
 // stubNode is one leaf that a stub stands in for.
 type stubNode struct {
 	*stub
+	names   []string // its own and its type's: a start counts for both, whichever stub answers
 	world   *world
 	clock   bt.Clock
 	inputs  map[string]bt.PortReader[bt.Value]
@@ -197,7 +198,9 @@ func (n *stubNode) Start() (bt.Status, error) {
 			n.ports[port] = value.Any()
 		}
 	}
-	n.world.see(sighting{stream: stubStarts, name: n.name, value: n.ports})
+	for _, name := range n.names {
+		n.world.see(sighting{stream: stubStarts, name: name, value: n.ports})
+	}
 	n.choose()
 	return n.Tick()
 }

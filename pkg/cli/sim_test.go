@@ -118,6 +118,7 @@ func TestTestCommand(t *testing.T) {
 	output := expectRun(t, "test . absent.yaml --junit report.xml", 1,
 		"FAIL  <scans>", "bad.test.yaml:6: expected", "tree T succeeded", "failed-scenarios", "absent.yaml", "1 passed, 1 failed, and some")
 	expectRun(t, "replay "+regexp.MustCompile(`failed-scenarios\S+`).FindString(output), 0, "tree T succeeded")
+	expectRun(t, "replay failed-scenarios", 0, "tree T succeeded")
 	var report struct {
 		Tests    int `xml:"tests,attr"`
 		Errors   int `xml:"errors,attr"`
@@ -131,5 +132,20 @@ func TestTestCommand(t *testing.T) {
 	}
 	if err != nil || report.Tests != 3 || report.Errors != 1 || len(report.Failures) != 1 || !strings.HasPrefix(report.Failures[0].Message, "bad.test.yaml:6: ") {
 		t.Errorf("%v in:\n%s", err, data)
+	}
+}
+
+func TestAScenarioThatPassesAgainLeavesNoRecording(t *testing.T) {
+	inMissionFolder(t)
+	for _, round := range []struct {
+		outcome              string
+		testExit, replayExit int
+	}{{"failed", 1, 0}, {"succeeded", 0, 1}} {
+		text := "tree: drive.xml\nrobot: true\nsteps: [expect tree: " + round.outcome + "]\n"
+		if err := os.WriteFile("mended.test.yaml", []byte(text), 0o644); err != nil {
+			t.Fatal(err)
+		}
+		expectRun(t, "test mended.test.yaml", round.testExit)
+		expectRun(t, "replay failed-scenarios", round.replayExit)
 	}
 }

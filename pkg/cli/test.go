@@ -98,8 +98,12 @@ func (r *testRun) report(result scenario.Result) {
 		r.failed++
 		failure = result.Explain(r.recordings)
 		verdict, details = "FAIL", failure
-	} else if r.passed++; r.verbose {
-		details = strings.Join(result.Timeline(), "\n")
+	} else {
+		r.passed++
+		result.ForgetFailure(r.recordings)
+		if r.verbose {
+			details = strings.Join(result.Timeline(), "\n")
+		}
 	}
 	r.junit.Add(result.Scenario, failure)
 	fmt.Fprintf(r.out, "  %s  %s (%v)\n", verdict, journal.Printable(result.Scenario.Name), result.Elapsed.Round(time.Millisecond))

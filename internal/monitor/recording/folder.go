@@ -41,6 +41,19 @@ func listParts(dir string) ([]part, error) {
 	return parts, err
 }
 
+// listOtherRecordings returns the recordings that no recorder named, such as those of failed scenarios, by name.
+func listOtherRecordings(dir string) ([]part, error) {
+	entries, err := os.ReadDir(dir)
+	var parts []part
+	for _, entry := range entries {
+		p := part{path: filepath.Join(dir, entry.Name())}
+		if filepath.Ext(p.path) == ".jsonl" && entry.Type().IsRegular() && p.inspect().ours {
+			parts = append(parts, p)
+		}
+	}
+	return parts, err
+}
+
 // createPart makes the folder's next file. It stays locked while it is open,
 // which tells other recorders to leave it alone.
 func createPart(dir string) (*os.File, error) {

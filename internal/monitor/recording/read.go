@@ -39,6 +39,9 @@ func (r *Reader) Read(path string) error {
 		return r.readFile(path)
 	}
 	parts, err := listParts(path)
+	if err == nil && len(parts) == 0 {
+		parts, err = listOtherRecordings(path)
+	}
 	if err != nil {
 		return err
 	}

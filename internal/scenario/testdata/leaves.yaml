@@ -21,3 +21,8 @@ publishers:
     type: std_msgs/msg/String
     ports: {text: {type: string}}
     message: {data: text}
+places:
+  shelf: 2;1;1.5
+  gate: {x: 2, y: 1, yaw: 1.5, frame: yard}
+routes:
+  round: [shelf, 3;3;0]
