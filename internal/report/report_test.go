@@ -88,22 +88,25 @@ func TestABlockedConsoleLosesLinesAndSaysSo(t *testing.T) {
 	})
 }
 
-func TestStatusChangesAndDiagnostics(t *testing.T) {
-	node := newNode()
-	changes := listen(node, "~/changes", "bt_executor/msg/Changes", ros.QoS{})
-	diagnostics := listen(node, "/diagnostics", "diagnostic_msgs/msg/DiagnosticArray", ros.QoS{})
+func startExecutor(node *loopback.Node, tree string) {
 	var topics *report.Topics
 	e := must(executor.New(executor.Config{
 		Transport:  node,
 		Parameters: map[string]any{"tree_file": "t.xml", "startup_timeout": 0},
 		ReadTree: func(path string, o bt.Options) (*bt.Document, error) {
-			return bt.Parse(path, []byte(`<root BTCPP_format="4"><BehaviorTree ID="T">
-				<Fallback><IsBatteryOK/><ReturnToBase/></Fallback></BehaviorTree></root>`), o)
+			return bt.Parse(path, []byte(`<root BTCPP_format="4"><BehaviorTree ID="T">`+tree+`</BehaviorTree></root>`), o)
 		},
 		Observe: func(event journal.Event) { topics.Observe(event) },
 	}))
 	topics = must(report.NewTopics(node, e))
 	must(report.NewDiagnostics(node, e))
+}
+
+func TestStatusChangesAndDiagnostics(t *testing.T) {
+	node := newNode()
+	changes := listen(node, "~/changes", "bt_executor/msg/Changes", ros.QoS{})
+	diagnostics := listen(node, "/diagnostics", "diagnostic_msgs/msg/DiagnosticArray", ros.QoS{})
+	startExecutor(node, "<Fallback><IsBatteryOK/><ReturnToBase/></Fallback>")
 	node.Loop().RunFor(5 * time.Second)
 
 	status := listen(node, "~/status", "bt_executor/msg/TreeStatus", ros.QoS{Latched: true})
@@ -115,4 +118,14 @@ func TestStatusChangesAndDiagnostics(t *testing.T) {
 	wantParts(t, strings.Join(*changes, "\n"), "kind:tree", "name:IsBatteryOK node:1", "status:FAILURE")
 	wantParts(t, (*diagnostics)[len(*diagnostics)-1],
 		"message:tree T running", "key:ticks in the last second value:10", "battery_level", "navigate_to_pose")
+}
+
+func TestAnErrorInATickShowsInStatusAndDiagnostics(t *testing.T) {
+	node := newNode()
+	status := listen(node, "~/status", "bt_executor/msg/TreeStatus", ros.QoS{})
+	diagnostics := listen(node, "/diagnostics", "diagnostic_msgs/msg/DiagnosticArray", ros.QoS{})
+	startExecutor(node, `<Parallel><ReturnToBase/><Delay delay_msec="1000"><Script name="Sum" code="x := y"/></Delay></Parallel>`)
+	node.Loop().RunFor(3 * time.Second)
+	wantParts(t, (*status)[len(*status)-1], "phase:error", "t.xml:1: Sum", "running:[]")
+	wantParts(t, (*diagnostics)[len(*diagnostics)-1], "level:2 message:tree T error: t.xml:1: Sum")
 }

@@ -96,6 +96,9 @@ func New(config Config) (_ *Executor, err error) {
 	if err := e.startLeaves(); err != nil {
 		return nil, err
 	}
+	if err := e.checkBlackboard(e.settings); err != nil {
+		return nil, err
+	}
 	if e.requests, err = serveRequests(e); err != nil {
 		return nil, err
 	}

@@ -1,9 +1,11 @@
 package executor
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/bt-executor/bt_executor/pkg/bt"
 	"github.com/bt-executor/bt_executor/pkg/journal"
@@ -41,7 +43,7 @@ func (e *Executor) serveParameters() (err error) {
 
 // applyParameters makes the changes, or refuses them and leaves the tree undisturbed.
 func (e *Executor) applyParameters(changes map[string]any, reply func(error)) {
-	e.inTurn(func(done func()) {
+	apply := func(done func()) {
 		e.change(changes, func(err error) {
 			if err != nil {
 				e.journal.notice(journal.Warning, "refused a change of parameters: %v", err)
@@ -49,13 +51,42 @@ func (e *Executor) applyParameters(changes map[string]any, reply func(error)) {
 			reply(err)
 			done()
 		})
-	})
+	}
+	// Only what shapes a tree waits for those being loaded. A pause must not.
+	if slices.ContainsFunc(slices.Collect(maps.Keys(changes)), shapesTree) {
+		e.inTurn(apply)
+	} else {
+		apply(func() {})
+	}
+}
+
+func shapesTree(parameter string) bool {
+	return parameter == "tree_file" || parameter == "tree_id" || strings.HasPrefix(parameter, blackboardPrefix)
+}
+
+// refuseInputNames guards against an entry that would hide an input, so that
+// guards on it would never see the robot's value. It may run beside the loop.
+func (e *Executor) refuseInputNames(entries map[string]bt.Value) error {
+	for _, name := range e.leaves.Registry().Inputs() {
+		if _, ok := entries[name]; ok {
+			return fmt.Errorf("%s would hide the input of that name; publish on the input's topic, or choose another key", name)
+		}
+	}
+	return nil
+}
+
+func (e *Executor) checkBlackboard(s settings) error {
+	if err := e.refuseInputNames(s.blackboard); err != nil {
+		return fmt.Errorf("%s%w", blackboardPrefix, err)
+	}
+	return nil
 }
 
 func (e *Executor) change(changes map[string]any, done func(error)) {
 	values := maps.Clone(e.parameters.Values())
 	maps.Copy(values, changes)
 	next, err := readSettings(values)
+	err = cmp.Or(err, e.checkBlackboard(next))
 	_, newFile := changes["tree_file"]
 	_, newID := changes["tree_id"]
 

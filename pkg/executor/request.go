@@ -14,6 +14,9 @@ import (
 	"github.com/bt-executor/bt_executor/pkg/ros/action"
 )
 
+// mostQueued is how many requests may wait their turn. More are turned away.
+const mostQueued = 32
+
 // requestServer lets other nodes list the trees and run one, through this
 // package's interfaces and BehaviorTree.ROS2's, whichever are installed.
 type requestServer struct {
@@ -40,6 +43,16 @@ func serveRequests(e *Executor) (*requestServer, error) {
 }
 
 func (s *requestServer) serveAction(name, typeName string) error {
+	// Early versions of BehaviorTree.ROS2's action have other fields.
+	if t, err := ros.FindAction(s.executor.config.Transport.Types(), typeName); err == nil {
+		_, goalErr := t.Goal.Lookup("target_tree")
+		_, resultErr := t.Result.Complete(resultMessage(bt.Idle, ""))
+		_, feedbackErr := t.Feedback.Lookup("message")
+		if err := cmp.Or(goalErr, resultErr, feedbackErr); err != nil {
+			s.executor.journal.notice(journal.Warning, "not serving %s, because the installed %s is too old: %v", name, typeName, err)
+			return nil
+		}
+	}
 	return s.keep(action.Serve(s.executor.config.Transport, name, typeName, action.Handler{Goal: s.accept, Cancel: s.cancel}))
 }
 
@@ -50,6 +63,9 @@ func (s *requestServer) serveList(name, typeName string) error {
 		return s.keep(nil, err)
 	}
 	return s.keep(e.config.Transport.Serve(name, serviceType, func(_ ros.Message, reply func(ros.Message)) {
+		if len(e.swaps) >= mostQueued {
+			return
+		}
 		// In turn, so that a flood of calls reads the files one call at a time.
 		e.inTurn(func(done func()) {
 			settings := e.settings
@@ -81,17 +97,18 @@ func (s *requestServer) close() {
 	}
 }
 
-// accept takes every goal, because only a result can carry the reason for a refusal.
+// accept takes even a bad goal, because only a result can carry the reason for a refusal.
 func (s *requestServer) accept(goal *action.ServerGoal) {
 	e := s.executor
-	if e.stopping {
+	if e.stopping || len(e.swaps) >= mostQueued {
 		goal.Reject()
 		return
 	}
 	goal.Accept()
 	req := &request{server: s, goal: goal}
 	s.open[goal] = req
-	id, payload := goal.Goal["target_tree"].(string), goal.Goal["payload"].(string)
+	id, _ := goal.Goal["target_tree"].(string)
+	payload, _ := goal.Goal["payload"].(string)
 
 	e.inTurn(func(done func()) {
 		settings := e.settings
@@ -117,6 +134,9 @@ func (e *Executor) loadRequested(settings settings, id, payload string) (*run, e
 	entries, err := payloadEntries(payload)
 	if err != nil {
 		return nil, err
+	}
+	if err := e.refuseInputNames(entries); err != nil {
+		return nil, fmt.Errorf("the payload's key %w", err)
 	}
 	s := settings.source()
 	s.options.TreeID = id
@@ -194,10 +214,7 @@ func (r *request) answer(status bt.Status, reason string) {
 		return
 	}
 	delete(r.server.open, r.goal)
-	result := ros.Message{
-		"node_status":    ros.Message{"status": int64(status)},
-		"return_message": cmp.Or(reason, "the tree ended with "+status.String()),
-	}
+	result := resultMessage(status, reason)
 	switch {
 	case r.cancelled:
 		r.goal.Cancelled(result)
@@ -205,5 +222,12 @@ func (r *request) answer(status bt.Status, reason string) {
 		r.goal.Succeed(result)
 	default:
 		r.goal.Abort(result)
+	}
+}
+
+func resultMessage(status bt.Status, reason string) ros.Message {
+	return ros.Message{
+		"node_status":    ros.Message{"status": int64(status)},
+		"return_message": cmp.Or(reason, "the tree ended with "+status.String()),
 	}
 }

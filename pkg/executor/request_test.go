@@ -80,6 +80,7 @@ func TestANewRequestPreemptsAndABadOneDoesNot(t *testing.T) {
 	first := c.execute("Go", `{"to": "3;0;0"}`)
 	c.wantText(c.execute("Erand", "").outcome, "aborted 0", `did you mean "Errand"`, "broken.xml:1")
 	c.wantText(c.execute("Go", `{"to": }`).outcome, "aborted 0", "not valid JSON")
+	c.wantText(c.execute("Go", `{"battery_level": 1}`).outcome, "aborted 0", "would hide the input")
 	c.wantText(c.execute("Twin", "").outcome, "aborted 0", "trees/Twin.xml", "more/Twin.xml")
 	c.wantText(c.execute("CallsTwin", "").outcome, "aborted 0", "CallsTwin.xml:2")
 	c.wantWire("goal 3")
@@ -135,4 +136,34 @@ func TestBehaviorTreeROS2sActionIsServedWhereItsTypeIsInstalled(t *testing.T) {
 	r := newRig(t, files.dir)
 	r.start("", params{"behavior_trees": []string{r.tree("Done.xml", "<AlwaysSuccess/>")}})
 	r.wantText(newCaller(r, "/bt_execution", "btcpp_ros2_interfaces/action/ExecuteTree").execute("Done", "").outcome, "succeeded 2")
+}
+
+func TestAnEarlyVersionOfThatActionIsNotServed(t *testing.T) {
+	files := newRig(t)
+	files.write("btcpp_ros2_interfaces/action/ExecuteTree.action", "string target_tree\n---\nstring error_message\n---\nstring msg")
+	r := newRig(t, files.dir)
+	r.start("", nil)
+	r.wantText(r.timeline(), "not serving bt_execution", "too old")
+}
+
+// Every load here takes one turn of the loop, so the pause would otherwise come last.
+func TestAFloodOfRequestsIsBoundedAndDoesNotHoldUpAPause(t *testing.T) {
+	c := startLibrary(t)
+	serviceType, err := c.robot.Types().Service("bt_executor/srv/GetTrees")
+	c.must(err)
+	replies, repliesBeforePause := 0, -1
+	for range 100 {
+		client, err := c.robot.Client("/bt_executor/get_trees", serviceType)
+		c.must(err)
+		_, err = client.Call(nil, func(ros.Message) {
+			if replies++; replies == 1 {
+				c.executor.Set(params{"paused": true}, func(error) { repliesBeforePause = replies })
+			}
+		})
+		c.must(err)
+	}
+	c.loop.RunFor(time.Second)
+	if replies >= 100 || repliesBeforePause < 0 || repliesBeforePause > 5 {
+		t.Errorf("%d replies, %d of them before the pause", replies, repliesBeforePause)
+	}
 }

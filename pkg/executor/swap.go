@@ -55,7 +55,8 @@ func (e *Executor) build(document *bt.Document, s source) (r *run, err error) {
 	for _, warning := range document.Warnings() {
 		r.warnings = append(r.warnings, warning.Error())
 	}
-	for _, finding := range lint.Tree(r.tree, lint.Options{Preconditions: s.options.Preconditions}) {
+	names := slices.Concat(e.leaves.Registry().Inputs(), e.leaves.Registry().Constants())
+	for _, finding := range lint.Tree(r.tree, lint.Options{Names: names, Preconditions: s.options.Preconditions}) {
 		r.warnings = append(r.warnings, finding.String())
 	}
 	return r, nil

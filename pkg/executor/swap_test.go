@@ -118,6 +118,7 @@ func TestBadParametersAreRefusedAtStartAndLater(t *testing.T) {
 	for _, bad := range []params{
 		{"tick_rate": 0}, {"tick_rate": math.NaN()}, {"tick_rate": 1e9}, {"tick_rate": "fast"},
 		{"on_finish": "loop"}, {"preconditions": "never"}, {"shutdown_timeout": -1}, {"tick_rat": 1},
+		{"blackboard.battery_level": 1.0},
 	} {
 		for name := range bad {
 			r := newRig(t)
