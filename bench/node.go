@@ -1,0 +1,187 @@
+package main
+
+import (
+	"cmp"
+	"fmt"
+	"math/rand/v2"
+	"os"
+	"os/exec"
+	"runtime"
+	"slices"
+	"time"
+)
+
+const (
+	// settleTime lets discovery end before anything is measured.
+	settleTime   = 2 * time.Second
+	cpuTime      = 8 * time.Second
+	latenessTime = 8 * time.Second
+	drains       = 51
+	starts       = 3
+	// Every message costs a wake-up in DDS and another in the node, so the battery's rate matters.
+	fastBattery, slowBattery = 10, 1
+)
+
+// The programs of the ROS build.
+const (
+	ourNode     = "bt_executor"
+	stampedNode = "stamped"
+	peerNode    = "node"
+)
+
+// driveTree drives while the battery lasts. Each tick begins with the nodes in first.
+func driveTree(name, first string) string {
+	return write(name, `<root BTCPP_format="4"><BehaviorTree ID="Drive"><ReactiveSequence>`+first+`
+  <ReactiveFallback>
+    <ReactiveSequence><IsBatteryOK min_level="0.2"/><NavigateToWaypoint waypoint="3;4;0"/></ReactiveSequence>
+    <KeepRunningUntilFailure><AlwaysSuccess/></KeepRunningUntilFailure>
+  </ReactiveFallback>
+</ReactiveSequence></BehaviorTree></root>`)
+}
+
+// drive is a node and the robot to which it has sent a goal.
+type drive struct {
+	node, robot *process
+	// firstGoal is the time from the node's start to its goal's arrival.
+	firstGoal time.Duration
+}
+
+// setting is a program, its tick rate and the battery's, in hertz.
+type setting struct {
+	program               string
+	tickRate, batteryRate int
+}
+
+var lastDomain int
+
+// withDrive gives each drive a domain of its own, so that it meets nothing left by the last.
+func withDrive(s setting, tree string, measure func(drive), parameters ...string) {
+	lastDomain++
+	robot := startNode("robot", lastDomain, fmt.Sprint("battery_rate:=", s.batteryRate), fmt.Sprint("feedback_rate:=", *feedbackRate))
+	defer robot.stop()
+	robot.expect("ready")
+	node := startNode(s.program, lastDomain, append(parameters, "tree_file:="+tree, fmt.Sprint("tick_rate:=", s.tickRate))...)
+	defer node.stop()
+	robot.expect("goal")
+	measure(drive{node, robot, time.Since(node.started)})
+}
+
+// reactions drains the battery at random phases of the tick, and returns how long each cancel took to arrive.
+func (d drive) reactions(rate int) []float64 {
+	var taken []float64
+	for range drains {
+		// BehaviorTree.ROS2 aborts if it is halted before a tick has seen that its goal was accepted.
+		time.Sleep(50*time.Millisecond + 2*time.Second/time.Duration(rate) + rand.N(100*time.Millisecond))
+		d.robot.say("drain")
+		taken = append(taken, float64(d.robot.expectNumber("cancel")))
+		d.robot.expect("goal")
+	}
+	return taken
+}
+
+type driveCost struct{ cpu, memory, reaction float64 }
+
+// measureDrive drains the battery only when that reports often.
+func measureDrive(s setting) (c driveCost) {
+	withDrive(s, driveTree("drive.xml", ""), func(d drive) {
+		time.Sleep(3 * settleTime)
+		c.cpu, c.memory = d.node.cpuShare(cpuTime), d.node.residentBytes()
+		if s.batteryRate == fastBattery {
+			c.reaction = quantile(d.reactions(s.tickRate), 0.5)
+		}
+	})
+	return c
+}
+
+func measureLateness(program string, rate int, busy bool) (p99 float64) {
+	withDrive(setting{program, rate, fastBattery}, driveTree("stamped.xml", "<Stamp/>"), func(d drive) {
+		if busy {
+			for range runtime.NumCPU() {
+				spinner := exec.Command("sh", "-c", "while :; do :; done")
+				check(spinner.Start())
+				defer func() { _, _ = spinner.Process.Kill(), spinner.Wait() }()
+			}
+		}
+		time.Sleep(settleTime / 2)
+		stamps := d.node.ticksDuring(func() { time.Sleep(latenessTime) })
+		p99 = quantile(lateness(stamps, int64(time.Second)/int64(rate)), 0.99)
+	})
+	return p99
+}
+
+// measureStart returns the time to the first tick that could drive, and to that goal's arrival.
+func measureStart(program string) (firstTick, firstGoal float64) {
+	var ticks, goals []float64
+	for range starts {
+		withDrive(setting{program, 100, fastBattery}, driveTree("stamped.xml", `<ForceSuccess><Sequence><IsBatteryOK min_level="0"/><Stamp/></Sequence></ForceSuccess>`), func(d drive) {
+			ticks = append(ticks, float64(d.node.expectNumber("")-d.node.started.UnixNano()))
+			goals = append(goals, float64(d.firstGoal))
+		})
+	}
+	return quantile(ticks, 0.5), quantile(goals, 0.5)
+}
+
+func compareNodes() {
+	heading("Measure", "bt_executor", "BehaviorTree.ROS2", "Theirs over ours")
+	if wanted("drive") {
+		ours10, theirs10 := measureDrive(setting{ourNode, 10, fastBattery}), measureDrive(setting{peerNode, 10, fastBattery})
+		ours100, theirs100 := measureDrive(setting{ourNode, 100, fastBattery}), measureDrive(setting{peerNode, 100, fastBattery})
+		ratioRow("Low battery to cancel, median, 10 Hz", milliseconds, ours10.reaction, theirs10.reaction)
+		ratioRow("The same at 100 Hz", milliseconds, ours100.reaction, theirs100.reaction)
+		ratioRow("CPU, ours at 10 Hz and theirs at 100 Hz", percent, ours10.cpu, theirs100.cpu)
+		ratioRow(fmt.Sprintf("The same with the battery at %d Hz", slowBattery), percent,
+			measureDrive(setting{ourNode, 10, slowBattery}).cpu, measureDrive(setting{peerNode, 100, slowBattery}).cpu)
+		ratioRow("CPU, both at 10 Hz", percent, ours10.cpu, theirs10.cpu)
+		ratioRow("CPU, both at 100 Hz", percent, ours100.cpu, theirs100.cpu)
+		ratioRow("Resident memory, 100 Hz", mebibytes, ours100.memory, theirs100.memory)
+	}
+	if wanted("lateness") {
+		for _, cores := range []string{"idle", "busy"} {
+			for _, rate := range []int{100, 1000} {
+				ratioRow(fmt.Sprintf("Tick lateness, p99, %d Hz, cores %s", rate, cores), microseconds,
+					measureLateness(stampedNode, rate, cores == "busy"), measureLateness(peerNode, rate, cores == "busy"))
+			}
+		}
+	}
+	if wanted("start") {
+		ourTick, ourGoal := measureStart(stampedNode)
+		theirTick, theirGoal := measureStart(peerNode)
+		ratioRow("Start to the first tick that knows the battery", milliseconds, ourTick, theirTick)
+		ratioRow("Start to the first goal's arrival", milliseconds, ourGoal, theirGoal)
+	}
+	rosFootnote()
+}
+
+func rosFootnote() {
+	footnote("ROS 2 %s on %s; battery at %d Hz, feedback at %d Hz.",
+		os.Getenv("ROS_DISTRO"), cmp.Or(os.Getenv("RMW_IMPLEMENTATION"), "its default vendor"), fastBattery, *feedbackRate)
+}
+
+func quantile(values []float64, q float64) float64 {
+	return slices.Sorted(slices.Values(values))[int(q*float64(len(values)-1))]
+}
+
+// lateness returns how long after the first point of the grid that followed the
+// tick before it each tick came. No tick is early, so the grid is the one that
+// makes them least late in sum; a delay that every tick has is not seen.
+func lateness(stamps []int64, period int64) []float64 {
+	phases := make([]int64, len(stamps))
+	for i, stamp := range stamps {
+		phases[i] = stamp % period
+	}
+	slices.Sort(phases)
+	// With the grid at phases[i], the i ticks of lower phase belong to the period before.
+	cost := func(i int) int64 { return int64(i)*period - int64(len(phases))*phases[i] }
+	best := 0
+	for i := range phases {
+		if cost(i) < cost(best) {
+			best = i
+		}
+	}
+	var late []float64
+	for i, previous := range stamps[:len(stamps)-1] {
+		due := previous - (previous-phases[best])%period + period
+		late = append(late, float64(stamps[i+1]-due))
+	}
+	return late
+}
