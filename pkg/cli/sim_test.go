@@ -141,7 +141,7 @@ func TestAScenarioThatPassesAgainLeavesNoRecording(t *testing.T) {
 		outcome              string
 		testExit, replayExit int
 	}{{"failed", 1, 0}, {"succeeded", 0, 1}} {
-		text := "tree: drive.xml\nrobot: true\nsteps: [expect tree: " + round.outcome + "]\n"
+		text := "tree: drive.xml\nrobot: true\nblackboard: {to: 1;0;0}\nsteps: [expect tree: " + round.outcome + "]\n"
 		if err := os.WriteFile("mended.test.yaml", []byte(text), 0o644); err != nil {
 			t.Fatal(err)
 		}
