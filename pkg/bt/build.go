@@ -116,9 +116,22 @@ func (b *builder) addNodes(elements []*element, s *scope, parent *node, recheck 
 		if b.complete(n); b.describesOnly {
 			n.behavior = nil
 		}
-		nodes[i] = n
+		nodes[i], n.cost = n, costOf(n)
 	}
 	return nodes
+}
+
+// costOf counts a node, its descendants, and a long script as the several nodes that it is worth.
+func costOf(n *node) int32 {
+	const bytesPerNode = 16
+	cost := int32(1)
+	for _, a := range n.element.Attrs {
+		cost += int32(len(a.Value) / bytesPerNode)
+	}
+	for _, child := range n.children {
+		cost += child.cost
+	}
+	return cost
 }
 
 // flag reads an attribute that is true or false.
@@ -151,7 +164,6 @@ func (b *builder) complete(n *node) {
 		s := b.newSetup(n, err == nil)
 		s.bindPorts()
 		n.children = b.addNodes(n.element.Children, n.scope, n, n.recheck)
-		n.size = int32(len(b.nodes)) - n.index
 		if s.valid {
 			s.instantiate()
 		}

@@ -23,7 +23,7 @@ type code struct {
 func (c *code) bind(n *node, parsed *script.Script) {
 	t := n.tree
 	c.inputs = nil
-	env := script.Env{Constants: t.registry.constants, Cell: func(name string, written bool) *script.Cell {
+	env := script.Env{Constants: t.registry.constants, Budget: &t.scriptData, Cell: func(name string, written bool) *script.Cell {
 		e := t.entry(n.scope, name)
 		if written {
 			e.claim()

@@ -255,6 +255,36 @@ func TestLoopsWithinATickAreBounded(t *testing.T) {
 	}
 }
 
+func TestALongScriptCountsTowardsALoopsWork(t *testing.T) {
+	code := "n += " + strings.Repeat("0+", 8000) + "1"
+	tree, err := bt.NewRegistry().Load("t.xml", []byte(`<root BTCPP_format="3"><BehaviorTree><Repeat num_cycles="5000"><Script code="`+code+`"/></Repeat></BehaviorTree></root>`),
+		bt.Options{Blackboard: map[string]bt.Value{"n": bt.Int(0)}})
+	must(err)
+	if status, err := tree.Tick(0); status != bt.Running {
+		t.Errorf("got %v, %v; want a yield", status, err)
+	}
+}
+
+func TestScriptsWorkOnLimitedDataInATick(t *testing.T) {
+	halfMiB := "x := 'aaaaaaaa';" + strings.Repeat("x := x + x;", 16)
+	for name, code := range map[string]string{
+		"a list that doubles": "x := split('a,b', ',');" + strings.Repeat("x := concat(x, x);", 40),
+		"many texts":          halfMiB + strings.Repeat("y := x + 'b';", 200),
+		"many lists":          halfMiB + strings.Repeat("y := split(x, '');", 200),
+	} {
+		_, err := newWorld(nil).load(t, `<Script code="`+code+`"/>`, bt.Options{}).Tick(0)
+		if err == nil || !strings.Contains(err.Error(), "limit of 64 MiB") {
+			t.Errorf("%s: got %v", name, err)
+		}
+	}
+	tree := newWorld(nil).load(t, `<Script code="`+halfMiB+`"/>`, bt.Options{})
+	for range 100 {
+		if _, err := tree.Tick(0); err != nil {
+			t.Fatalf("each tick has its own limit, but got %v", err)
+		}
+	}
+}
+
 // TestOtherProjectsTrees needs a folder of real trees beside the repository.
 func TestOtherProjectsTrees(t *testing.T) {
 	files, _ := filepath.Glob("../../../shared/trees/*/*.xml")

@@ -19,7 +19,7 @@ type node struct {
 	index     int32
 
 	parent  int32
-	size    int32 // its descendants and itself
+	cost    int32 // of a tick of it and all below it, in nodes
 	element *element
 	typ     *NodeType
 	scope   *scope
@@ -89,7 +89,7 @@ func (n *node) stop(why string) {
 
 // mayRepeat charges the tick for running n once more, and reports whether it can afford that.
 func (n *node) mayRepeat() bool {
-	n.tree.repeatedWork += int(n.size)
+	n.tree.repeatedWork += int(n.cost)
 	return n.tree.repeatedWork <= maxRepeatedWork
 }
 

@@ -107,7 +107,6 @@ func (b *builder) completeCall(n *node) {
 	default:
 		n.children = b.addTree(b.newScope(n, callee), n, n.recheck)
 	}
-	n.size = int32(len(b.nodes)) - n.index
 }
 
 func (b *builder) newScope(call *node, callee *treeDef) *scope {

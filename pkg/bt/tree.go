@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"slices"
 	"time"
+
+	"github.com/bt-executor/bt_executor/pkg/bt/script"
 )
 
 // Tree is a behavior tree that is ready to tick, with its blackboards.
@@ -18,6 +20,7 @@ type Tree struct {
 	ticked       bool
 	current      int32 // the node whose user code runs, to be blamed for a panic
 	repeatedWork int
+	scriptData   script.Budget
 	yielded      bool
 	paused       bool
 	halts        int    // how often the whole tree was halted
@@ -49,6 +52,7 @@ func (t *Tree) Tick(now time.Duration) (status Status, err error) {
 		}
 	}()
 	t.now, t.repeatedWork, t.yielded, t.paused, t.watched = now, 0, false, false, t.watched[:0]
+	t.scriptData.Renew()
 	if !t.ticked {
 		t.ticked, t.firstTick = true, now
 	}
@@ -65,6 +69,7 @@ func (t *Tree) Halt() error { return t.haltAll("the tree was halted") }
 func (t *Tree) haltAll(why string) error {
 	t.unwinding = true
 	t.halts++
+	t.scriptData.Renew()
 	// An error leaves running nodes below ones that never got to answer, so the root is not enough.
 	for i := range t.nodes {
 		t.nodes[i].halt(why)

@@ -137,7 +137,7 @@ func (p *Program) join(a, b Value) Value {
 	}
 	x, xErr := toText(a)
 	y, yErr := toText(b)
-	if !p.check(xErr) || !p.check(yErr) || !p.fits(len(x)+len(y)) {
+	if !p.check(xErr) || !p.check(yErr) || !p.fits(len(x)+len(y)) || !p.spend(len(x)+len(y)) {
 		return Unknown()
 	}
 	return Text(x + y)

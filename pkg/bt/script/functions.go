@@ -69,17 +69,22 @@ func (c *compiler) values(nodes []ast.Node) []valueFunc {
 func (c *compiler) call(n *ast.BuiltinNode) valueFunc {
 	p, f, arguments := c.Program, function(n.Name), c.values(n.Arguments)
 	boxed := make([]any, len(arguments))
+	walks := !slices.Contains([]string{"len", "first", "last", "get", "type"}, n.Name) // these take no longer on a large value
 	return func() Value {
-		known := true
+		known, work := true, 0
 		for i, argument := range arguments {
 			v := argument()
 			known = known && !v.IsUnknown()
-			boxed[i] = forExpr(v)
+			boxed[i], work = forExpr(v), work+dataBytes(v)
 		}
-		if !known {
+		if !known || walks && !p.spend(work) {
 			return Unknown()
 		}
-		return p.fromExpr(f.Name, func() (any, error) { return invoke(f, boxed) })
+		result := p.fromExpr(f.Name, func() (any, error) { return invoke(f, boxed) })
+		if walks && !p.spend(dataBytes(result)) {
+			return Unknown()
+		}
+		return result
 	}
 }
 

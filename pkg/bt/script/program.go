@@ -16,6 +16,8 @@ type Env struct {
 	Cell func(name string, written bool) *Cell
 	// Constants take precedence over variables, except as the target of an assignment.
 	Constants Constants
+	// Budget, if not nil, bounds the work on texts and lists of all programs that share it.
+	Budget *Budget
 }
 
 // Truth is the answer of a test in three-valued logic.
@@ -52,6 +54,7 @@ type Program struct {
 	tidied    bool // source is on one line
 	source    string
 	constants Constants
+	budget    *Budget
 	reads     []variable // the first few, each once
 }
 
@@ -76,7 +79,7 @@ func (s *Script) BindTest(env Env) *Program {
 }
 
 func (s *Script) bindAllButLast(env Env) compiler {
-	c := compiler{&Program{source: s.source, constants: env.Constants}, env.Cell}
+	c := compiler{&Program{source: s.source, constants: env.Constants, budget: env.Budget}, env.Cell}
 	c.first = c.values(s.statements[:len(s.statements)-1])
 	return c
 }
