@@ -109,7 +109,8 @@ const (
 	maxFiles        = 1000
 	maxElements     = 250_000
 	maxAttributes   = 500_000
-	maxNodes        = 200_000   // after subtrees are expanded, like the next three
+	maxNodes        = 200_000   // after subtrees are expanded, like the next four
+	maxKeys         = 250_000   // of all blackboards
 	maxDepth        = 4096      // in nodes
 	maxAttributeLen = 8 << 20   // bytes in all attributes
 	maxPathLen      = 128 << 20 // bytes in all nodes' paths

@@ -21,6 +21,8 @@ type builder struct {
 	spare    []*Setup // used by built-in nodes, which are known not to keep them
 	// describesOnly is set for trees that are never ticked. Their behaviors are most of their memory.
 	describesOnly bool
+	// tooManyKeys ends the compiling of scripts, which name the most.
+	tooManyKeys bool
 }
 
 // Build makes a tree that is ready to tick. Its error is an Errors, with every fault that it found.
@@ -113,7 +115,11 @@ func (b *builder) addNodes(elements []*element, s *scope, parent *node, recheck 
 		if n.recheck, err = flag(e, recheckAttribute, recheck); err != nil {
 			b.fail(n, err)
 		}
-		if b.complete(n); b.describesOnly {
+		if b.complete(n); len(b.entries) > maxKeys && !b.tooManyKeys {
+			b.tooManyKeys = true
+			b.fail(n, fmt.Errorf("with its subtrees expanded, the tree exceeds the limit of %d blackboard keys", maxKeys))
+		}
+		if b.describesOnly {
 			n.behavior = nil
 		}
 		nodes[i], n.cost = n, costOf(n)

@@ -90,6 +90,9 @@ type compiled struct {
 // are parsed once, and bound once for a run of uses in one scope.
 func (b *builder) compile(n *node, c *code, source string) {
 	const longest, most = 1000, 1000
+	if b.tooManyKeys {
+		return
+	}
 	known := b.scripts[source]
 	if known == nil {
 		known = &compiled{}

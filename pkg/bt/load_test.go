@@ -222,7 +222,9 @@ func chain(length int, body string) string {
 
 func TestLimits(t *testing.T) {
 	many := strings.Repeat
+	keys := strings.Join(strings.Split("abcdefghijklmnopqrstuvwxyz", ""), "+")
 	for want, xml := range map[string]string{
+		"250000 blackboard keys":    chain(14, `<Sequence _skipIf="`+keys+`">@@</Sequence>`),
 		"limit of 16 MiB":           many(" ", 17<<20),
 		"more elements than":        "<Sequence>" + many("<A/>", 250_000) + "</Sequence>",
 		"limit of 5000":             many("<Inverter>", 100_000),

@@ -16,12 +16,12 @@ func (r *Registry) Survey(d *Document, o Options, skip func(treeID string) bool,
 		}
 	}
 	roots, ok := b.measureRoots()
-	for i := 0; ok && i < len(roots) && !b.faults.full(); i++ {
+	for i := 0; ok && i < len(roots) && !b.faults.full() && !b.tooManyKeys; i++ {
 		if skip != nil && skip(roots[i].id) {
 			continue
 		}
 		b.Tree = &Tree{registry: r}
-		if b.plant(roots[i], *b.sizes[roots[i]]); len(b.nodes) > 0 {
+		if b.plant(roots[i], *b.sizes[roots[i]]); len(b.nodes) > 0 && !b.tooManyKeys {
 			visit(b.Nodes())
 		}
 	}
