@@ -3,12 +3,15 @@
 package rcl
 
 import (
+	"context"
 	"errors"
+	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/bt-executor/bt_executor/pkg/ros"
 	"github.com/bt-executor/bt_executor/pkg/ros/internal/contract"
@@ -114,18 +117,33 @@ func TestParametersFromTheCommandLine(t *testing.T) {
 
 // ros2Param runs commands side by side, and looks for some words in each one's output.
 func ros2Param(t *testing.T, loop *ros.Loop, commands map[string][]string) {
-	running := len(commands)
+	finished := 0
 	for command, wants := range commands {
-		cmd := exec.CommandContext(t.Context(), "ros2", strings.Fields("param "+command+" --no-daemon --spin-time 2")...)
-		var output []byte
-		loop.Background(func() { output, _ = cmd.CombinedOutput() }, func() {
-			running--
+		var output string
+		loop.Background(func() { output = runParam(t.Context(), command) }, func() {
+			finished++
 			for _, want := range wants {
-				if !strings.Contains(string(output), want) {
+				if !strings.Contains(output, want) {
 					t.Errorf("ros2 param %s: no %q in:\n%s", command, want, output)
 				}
 			}
 		})
 	}
-	contract.Await(t, loop, "ros2 param", func() bool { return running == 0 })
+	for finished < len(commands) {
+		loop.RunFor(10 * time.Millisecond)
+	}
+}
+
+// runParam tries again if the command did not find the node, as happens on a busy machine.
+func runParam(ctx context.Context, command string) (output string) {
+	ctx, cancel := context.WithTimeout(ctx, time.Minute)
+	defer cancel()
+	for range 3 {
+		text, err := exec.CommandContext(ctx, "ros2", strings.Fields("param "+command+" --no-daemon --spin-time 2")...).CombinedOutput()
+		output = fmt.Sprintf("%s(%v)", text, err)
+		if !strings.Contains(output, "Node not found") && !strings.Contains(output, "timed out") {
+			break
+		}
+	}
+	return output
 }

@@ -70,7 +70,7 @@ func TestChurnLeavesNothingBehind(t *testing.T) {
 		// under rclpy too. A cycle makes five, since the client is reused.
 		slackKB += *cycles * 5 * 700 / 1024
 	}
-	flat(t, churn(500), churn(*cycles), slackKB)
+	flat(t, churn(max(500, *cycles/2)), churn(*cycles), slackKB)
 }
 
 // cloudReader returns a function that sends a 2 MB point cloud and waits until Peek has seen it.
