@@ -129,7 +129,7 @@ func (c *compiler) setUp(f fields) {
 	if n := f["tree"]; n != nil && strings.HasPrefix(strings.TrimSpace(n.Value), "<") {
 		// The padding gives the tree's errors the lines of this file.
 		padding := n.Line - 1
-		if n.Style&yaml.LiteralStyle != 0 {
+		if n.Style&(yaml.LiteralStyle|yaml.FoldedStyle) != 0 {
 			padding++
 		}
 		c.parameters["tree_file"], c.inlineTree = c.file, []byte(strings.Repeat("\n", padding)+n.Value)

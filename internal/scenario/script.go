@@ -47,7 +47,7 @@ type script struct {
 	feedback      ros.Message
 	feedbackEvery time.Duration
 
-	onCancel  string
+	onCancel  string // empty if the step does not say, which is to stop at once
 	stopAfter time.Duration
 }
 
@@ -108,7 +108,10 @@ func (c *compiler) actionScript(s *script, types interfaceTypes, f fields) {
 	}
 	s.onCancel = c.choice(f["on cancel"], cancelStop, cancelIgnore, cancelRefuse)
 	s.stopAfter = c.delay(f["stop after"])
-	if f["stop after"] != nil && s.onCancel != "" && s.onCancel != cancelStop {
+	if f["stop after"] == nil {
+		return
+	}
+	if s.onCancel = cmp.Or(s.onCancel, cancelStop); s.onCancel != cancelStop {
 		c.errorf(f["stop after"], "\"stop after\" contradicts \"on cancel: %s\"", s.onCancel)
 	}
 }

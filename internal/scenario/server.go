@@ -29,7 +29,9 @@ type server struct {
 
 type mockGoal struct {
 	*action.ServerGoal
-	script              *script // nil for the robot's
+	script *script // nil for the robot's
+	// cancelScript is script, until a later step says otherwise about cancels.
+	cancelScript        *script
 	accepted, cancelled bool
 }
 
@@ -68,8 +70,14 @@ func (w *world) openServer(e endpoint, typeName string) error {
 func (s *server) learn(next script) {
 	if next.times > 0 {
 		s.counted = append(s.counted, next)
-	} else {
-		s.standing = append(s.standing, next)
+		return
+	}
+	s.standing = append(s.standing, next)
+	// The cancel of a goal that is already there is still to come.
+	for _, g := range s.goals {
+		if next.onCancel != "" && !g.cancelled && (next.when == nil || next.when(g.Goal)) {
+			g.cancelScript = &next
+		}
 	}
 }
 
@@ -150,7 +158,8 @@ func (s *server) receiveCall(request ros.Message, reply func(ros.Message)) {
 
 func (s *server) receiveGoal(goal *action.ServerGoal) {
 	s.world.see(sighting{stream: goals, name: s.name, value: goal.Goal})
-	g := &mockGoal{ServerGoal: goal, script: s.scriptFor(goal.Goal)}
+	chosen := s.scriptFor(goal.Goal)
+	g := &mockGoal{ServerGoal: goal, script: chosen, cancelScript: chosen}
 	s.goals = append(slices.DeleteFunc(s.goals, func(old *mockGoal) bool { return old.accepted && !old.Active() }), g)
 	if g.script == nil {
 		g.accepted = true
@@ -197,13 +206,14 @@ func (s *server) receiveCancel(goal *action.ServerGoal) bool {
 		g.cancelled = true
 		s.world.see(sighting{stream: goals, name: s.name, status: cancelStatus, value: goal.Goal})
 	}
-	if g.script == nil {
+	chosen := g.cancelScript
+	if chosen == nil {
 		return s.robot.Cancel(goal)
 	}
-	if first && g.script.onCancel != cancelIgnore && g.script.onCancel != cancelRefuse {
-		s.whileActive(g, g.script.stopAfter, func() { goal.Cancelled(nil) })
+	if first && chosen.onCancel != cancelIgnore && chosen.onCancel != cancelRefuse {
+		s.whileActive(g, chosen.stopAfter, func() { goal.Cancelled(nil) })
 	}
-	return g.script.onCancel != cancelRefuse
+	return chosen.onCancel != cancelRefuse
 }
 
 // running returns the latest goal that has been accepted and has not ended, or nil.
