@@ -110,7 +110,11 @@ func New(config Config) (_ *Executor, err error) {
 	if err != nil {
 		return nil, err
 	}
-	return e, e.propose(first)
+	if err := first.mission.Connect(); err != nil {
+		return nil, err
+	}
+	e.propose(first)
+	return e, nil
 }
 
 func (e *Executor) startLeaves() (err error) {

@@ -115,13 +115,11 @@ func (e *Executor) swapTo(next settings, idIsLeftOver bool, done func(error)) {
 	s := next.source()
 	s.idIsLeftOver = idIsLeftOver
 	e.loadAside(func() (*run, error) { return e.load(s) }, func(r *run, err error) {
-		if err == nil {
-			err = e.propose(r)
-		}
 		if err != nil {
 			done(err)
 			return
 		}
+		e.propose(r)
 		if next.treeID != "" && next.treeID != r.description.ID {
 			next.treeID = ""
 			e.parameters.Store("tree_id", "")

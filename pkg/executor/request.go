@@ -114,14 +114,13 @@ func (s *requestServer) accept(goal *action.ServerGoal) {
 		settings := e.settings
 		e.loadAside(func() (*run, error) { return e.loadRequested(settings, id, payload) }, func(r *run, err error) {
 			defer done()
-			if req.cancelled {
-				return
-			}
-			if err == nil {
+			switch {
+			case err == nil && req.cancelled:
+				r.mission.Close()
+			case err == nil:
 				r.request = req
-				err = e.propose(r)
-			}
-			if err != nil {
+				e.propose(r)
+			case !req.cancelled:
 				e.journal.notice(journal.Warning, "refused to execute the tree %.100q: %v", id, err)
 				req.answer(bt.Idle, err.Error())
 			}

@@ -77,24 +77,32 @@ func (e *Executor) nextSwap() {
 	}
 }
 
-// loadAside loads a tree while the current one ticks on, then calls done on the loop.
+// loadAside loads and connects a tree while the current one ticks on, then calls done on the loop.
 func (e *Executor) loadAside(load func() (*run, error), done func(*run, error)) {
 	var r *run
 	var err error
-	e.loop.Background(func() { r, err = load() }, func() {
+	var connect func()
+	connect = func() {
+		more := false
 		if e.stopping {
-			r, err = nil, errStopping
+			err = errStopping
+		} else if err == nil {
+			more, err = r.mission.ConnectNext()
+		}
+		if more {
+			e.loop.Post(connect) // posts take turns with timers, so ticks come in between
+			return
+		}
+		if err != nil && r != nil {
+			r.mission.Close()
 		}
 		done(r, err)
-	})
+	}
+	e.loop.Background(func() { r, err = load() }, connect)
 }
 
-// propose connects a loaded tree, which takes over once its inputs have arrived.
-func (e *Executor) propose(r *run) error {
-	if err := r.mission.Connect(); err != nil {
-		r.mission.Close()
-		return err
-	}
+// propose has a connected tree take over once its inputs have arrived.
+func (e *Executor) propose(r *run) {
 	for i, warning := range r.warnings {
 		if i == mostWarnings {
 			e.journal.notice(journal.Warning, "bt_executor check lists %d more warnings", len(r.warnings)-i)
@@ -105,7 +113,6 @@ func (e *Executor) propose(r *run) error {
 	e.dropCandidate("preempted by the tree " + r.description.ID)
 	e.candidate = r
 	e.candidateTimer.After(0)
-	return nil
 }
 
 func (e *Executor) dropCandidate(reason string) {

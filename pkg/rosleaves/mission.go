@@ -15,7 +15,7 @@ type Mission struct {
 	Tree   *bt.Tree
 	leaves *Leaves
 
-	// The leaves add to these as they are built.
+	// The leaves add to these as they are built. Connecting uses up the first.
 	onConnect []func() error
 	onClose   []func()
 
@@ -42,15 +42,19 @@ func (l *Leaves) Build(d *bt.Document, o bt.Options) (*Mission, error) {
 		return nil, err
 	}
 	var errs bt.Errors
+	var exposures []func() error
 	for _, name := range m.Tree.Inputs() {
 		if fault := l.InputFault(name); fault != "" {
 			reader := m.firstReader(name)
 			errs = append(errs, &bt.Error{File: reader.File, Line: reader.Line, Path: reader.Path, Message: fault})
+		} else if declared := l.catalog.inputs[name]; declared != nil {
+			exposures = append(exposures, func() error { return m.expose(name, declared.definition) })
 		}
 	}
 	if len(errs) > 0 {
 		return nil, errs
 	}
+	m.onConnect = append(exposures, m.onConnect...)
 	return m, nil
 }
 
@@ -72,27 +76,42 @@ func (m *Mission) firstReader(inputName string) bt.NodeInfo {
 // Connect subscribes to what the tree reads and makes its clients and
 // publishers, sharing those of other missions. Call Close even if it fails.
 func (m *Mission) Connect() error {
-	l := m.leaves
-	if l.store == nil || m.connected || m.closed {
-		return errors.New("a mission connects once, after its leaves have started")
-	}
-	m.connected, l.missions = true, append(l.missions, m)
-	for _, name := range m.Tree.Inputs() {
-		if declared := l.catalog.inputs[name]; declared != nil {
-			source, err := m.acquire(declared.definition, "")
-			if err != nil {
-				reader := m.firstReader(name)
-				return bt.Errors{{File: reader.File, Line: reader.Line, Path: reader.Path, Message: "input " + name + ": " + err.Error()}}
-			}
-			m.exposed = append(m.exposed, exposedInput{source: source, target: l.base.Input(name)})
-		}
-	}
-	for _, connect := range m.onConnect {
-		if err := connect(); err != nil {
+	for {
+		if more, err := m.ConnectNext(); !more {
 			return err
 		}
 	}
-	m.exposeInputs()
+}
+
+// ConnectNext does one step of Connect, and reports whether to go on. DDS takes
+// its time over each, so a host that is ticking another tree spreads them out.
+func (m *Mission) ConnectNext() (more bool, err error) {
+	l := m.leaves
+	if l.store == nil || m.closed {
+		return false, errors.New("a mission connects after its leaves have started, and before it is closed")
+	}
+	if !m.connected {
+		m.connected, l.missions = true, append(l.missions, m)
+	}
+	if len(m.onConnect) == 0 {
+		m.onConnect = nil
+		m.exposeInputs()
+		return false, nil
+	}
+	step := m.onConnect[0]
+	m.onConnect = m.onConnect[1:]
+	err = step()
+	return err == nil, err
+}
+
+// expose lets scripts and ports read an input.
+func (m *Mission) expose(name string, d *input.Definition) error {
+	source, err := m.acquire(d, "")
+	if err != nil {
+		reader := m.firstReader(name)
+		return bt.Errors{{File: reader.File, Line: reader.Line, Path: reader.Path, Message: "input " + name + ": " + err.Error()}}
+	}
+	m.exposed = append(m.exposed, exposedInput{source: source, target: m.leaves.base.Input(name)})
 	return nil
 }
 

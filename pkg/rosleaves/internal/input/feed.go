@@ -35,6 +35,8 @@ type feed struct {
 	subscriptions []subscription
 	// changedAt is when the last subscription was made, on the loop's time.
 	changedAt time.Duration
+	// inLine is set while a review waits for its turn.
+	inLine, closed bool
 
 	// As of the last review:
 	publishers int
@@ -71,19 +73,30 @@ func (f *feed) close() {
 	if f == nil {
 		return
 	}
+	f.closed = true
 	for _, s := range f.subscriptions {
-		s.Close()
+		f.store.chores.Do(s.Close)
 	}
 	f.store.feeds = slices.DeleteFunc(f.store.feeds, func(other *feed) bool { return other == f })
 	f.store.schedulePoll()
 }
 
+// review follows the publishers: at once, unless many other feeds are doing so.
 func (f *feed) review() {
-	mismatch, err := f.follow()
-	if err != nil {
-		mismatch = "cannot subscribe: " + err.Error()
+	if f.inLine {
+		return
 	}
-	f.setMismatch(mismatch)
+	f.inLine = true
+	f.store.chores.Do(func() {
+		if f.inLine = false; f.closed {
+			return
+		}
+		mismatch, err := f.follow()
+		if err != nil {
+			mismatch = "cannot subscribe: " + err.Error()
+		}
+		f.setMismatch(mismatch)
+	})
 }
 
 func (f *feed) setMismatch(mismatch string) {

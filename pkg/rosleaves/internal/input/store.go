@@ -23,8 +23,6 @@ type Host struct {
 	Emit      func(journal.Event)
 	// Wake is called when Refresh has something to take in.
 	Wake func()
-	// Discovery is how long the transport may take to find a new peer.
-	Discovery time.Duration
 }
 
 // Store holds the inputs. They outlive the trees that read them, but are
@@ -43,8 +41,9 @@ type Store struct {
 	// Refresh has work when dirty is set, and from deadline on.
 	dirty    bool
 	deadline time.Duration
-	alarm    *ros.Timer // on the clock, at deadline
-	poll     *ros.Timer // on the loop
+	alarm    *ros.Timer  // on the clock, at deadline
+	poll     *ros.Timer  // on the loop
+	chores   *ros.Chores // reviews and closes subscriptions
 }
 
 type key struct {
@@ -55,7 +54,7 @@ type key struct {
 // NewStore returns a store with no inputs.
 func NewStore(host Host) *Store {
 	loop := host.Transport.Loop()
-	s := &Store{Host: host, loop: loop, started: loop.Now(), inputs: map[key]*Input{}, deadline: never}
+	s := &Store{Host: host, loop: loop, started: loop.Now(), inputs: map[key]*Input{}, deadline: never, chores: loop.NewChores()}
 	s.frames.store, s.frames.deliver = s, s.frames.takeIn
 	s.alarm = host.Clock.NewTimer(host.Wake)
 	s.poll = loop.NewTimer(func() {
@@ -144,6 +143,7 @@ func (s *Store) wake() {
 func (s *Store) Close() {
 	s.alarm.Stop()
 	s.poll.Stop()
+	s.chores.Finish()
 }
 
 // Snapshot lists the acquired inputs by name.
