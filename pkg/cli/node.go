@@ -88,6 +88,8 @@ func runNode(nodes *bt.Registry, args []string, console io.Writer) error {
 	if err := n.startReports(console); err != nil {
 		return err
 	}
+	// Starting leaves megabytes of garbage, and a steady tree may not cause a collection for minutes.
+	go debug.FreeOSMemory()
 	loop.Run()
 	if n.failed {
 		return errReported
