@@ -5,6 +5,8 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime/debug"
+	"strings"
 	"syscall"
 	"time"
 
@@ -30,12 +32,18 @@ func measureCommands() {
 
 // runCommand measures bt_executor, which must succeed.
 func runCommand(args ...string) []figure {
+	// A child's peak memory starts at its parent's, so lower that.
+	debug.FreeOSMemory()
+	check(os.WriteFile("/proc/self/clear_refs", []byte("5"), 0))
 	var best []figure
 	for range starts {
 		command := exec.Command(plainBinary, args...)
-		command.Stderr = os.Stderr
+		var problems strings.Builder
+		command.Stderr = &problems
 		start := time.Now()
-		check(command.Run())
+		if err := command.Run(); err != nil {
+			fail("%s: %w\n%s", args[0], err, &problems)
+		}
 		if taken := float64(time.Since(start)); best == nil || taken < best[0].value {
 			peak := command.ProcessState.SysUsage().(*syscall.Rusage).Maxrss << 10
 			best = []figure{{"time", milliseconds, taken}, {"peak memory", mebibytes, float64(peak)}}
