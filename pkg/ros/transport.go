@@ -34,6 +34,11 @@ type Transport interface {
 	Publishers(topic string) []Endpoint
 	// Topics lists the absolute names of all topics in the graph, hidden ones too.
 	Topics() []string
+	// DiscoveryTime is how long after a node or an endpoint is made its peers
+	// may still be unknown to it, as a rule.
+	DiscoveryTime() time.Duration
+	// SlowestDiscovery is the same for a new node on a computer that is as busy as at boot.
+	SlowestDiscovery() time.Duration
 }
 
 // Closer releases a subscription, publisher, client or service. Closing twice is harmless.

@@ -57,7 +57,8 @@ type spiedSubscription struct {
 	spy *spy
 }
 
-func (s *spy) DiscoveryTime() time.Duration { return s.discovery }
+func (s *spy) DiscoveryTime() time.Duration    { return s.discovery }
+func (s *spy) SlowestDiscovery() time.Duration { return 5 * s.discovery }
 
 func (s *spy) Subscribe(subscription ros.Subscription) (ros.Closer, error) {
 	closer, err := s.Node.Subscribe(subscription)

@@ -112,7 +112,7 @@ func TestALatchedSampleIsSeenBeforeTheFirstTick(t *testing.T) {
 
 func TestALatchedPublisherThatIsDiscoveredLateIsWaitedFor(t *testing.T) {
 	w := newSlowWorld(t, time.Second)
-	w.loop.After(900*time.Millisecond, func() {
+	w.loop.After(4*time.Second, func() {
 		must(t, w.publisher("emergency", boolType, ros.QoS{Latched: true}).Publish(ros.Message{"data": true}))
 	})
 	w.runOnce(`<EmergencyDetected/>`)

@@ -2,7 +2,6 @@ package rosleaves
 
 import (
 	"slices"
-	"time"
 
 	"github.com/bt-executor/bt_executor/pkg/bt"
 	"github.com/bt-executor/bt_executor/pkg/journal"
@@ -90,15 +89,9 @@ func (l *Leaves) Route(name string) []any { return l.catalog.atlas.Routes[name] 
 
 // Start attaches the leaves to a transport. It subscribes to nothing yet.
 func (l *Leaves) Start(host Host) {
-	var discovery time.Duration
-	if network, ok := host.Transport.(interface{ DiscoveryTime() time.Duration }); ok {
-		discovery = network.DiscoveryTime()
-	}
 	l.host = host
-	l.store = input.NewStore(input.Host{
-		Transport: host.Transport, Clock: host.Clock, Emit: host.Emit, Wake: host.Wake, Discovery: discovery,
-	})
-	l.outbox = outbox.New(host.Transport, discovery, host.Emit)
+	l.store = input.NewStore(input.Host{Transport: host.Transport, Clock: host.Clock, Emit: host.Emit, Wake: host.Wake})
+	l.outbox = outbox.New(host.Transport, host.Emit)
 }
 
 // Close releases all that is left on the transport, and drops what has not been sent.

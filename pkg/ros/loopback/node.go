@@ -110,6 +110,12 @@ func (n *Node) Publishers(topic string) []ros.Endpoint {
 	return publishers
 }
 
+// DiscoveryTime implements ros.Transport.
+func (n *Node) DiscoveryTime() time.Duration { return 0 }
+
+// SlowestDiscovery implements ros.Transport.
+func (n *Node) SlowestDiscovery() time.Duration { return 0 }
+
 // Topics implements ros.Transport.
 func (n *Node) Topics() []string {
 	var names []string

@@ -3,6 +3,7 @@
 package rcl
 
 // #include <stdlib.h>
+// #include <rmw/rmw.h>
 // #include "shim.h"
 import "C"
 
@@ -133,8 +134,17 @@ func (n *Node) Types() ros.Types { return installed }
 // Overrides implements ros.Transport.
 func (n *Node) Overrides() map[string]any { return n.overrides }
 
-// DiscoveryTime is how long after a node or an endpoint is made its peers may still be unknown to it.
+// DiscoveryTime implements ros.Transport.
 func (n *Node) DiscoveryTime() time.Duration { return time.Second }
+
+// SlowestDiscovery implements ros.Transport. When a new node misses an
+// announcement, Fast DDS repeats it only after 3 s.
+func (n *Node) SlowestDiscovery() time.Duration {
+	if strings.Contains(C.GoString(C.rmw_get_implementation_identifier()), "cyclone") {
+		return n.DiscoveryTime()
+	}
+	return 5 * time.Second
+}
 
 // LogLevel is what --log-level gives this node: debug, info, warn, error or fatal.
 func (n *Node) LogLevel() string {

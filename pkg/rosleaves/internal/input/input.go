@@ -265,15 +265,17 @@ func (in *Input) Awaited(names []string, timeout time.Duration) []string {
 // optionalLimit is when a message that was already there would have arrived.
 func (in *Input) optionalLimit() time.Duration {
 	s := in.store
+	discovery := s.Transport.DiscoveryTime()
 	switch {
 	case in.IsTransform():
-		return in.connectedAt + s.Discovery
+		return in.connectedAt + discovery
 	case in.feed.latched:
-		return in.feed.changedAt + max(latchedWait, s.Discovery)
+		// A latched publisher has most likely spoken, and a slow start delays its message too.
+		return max(in.feed.changedAt+max(latchedWait, discovery), s.started+s.Transport.SlowestDiscovery())
 	case in.feed.publishers > 0:
-		return in.feed.changedAt + s.Discovery
+		return in.feed.changedAt + discovery
 	}
-	return s.started + s.Discovery
+	return s.started + s.Transport.SlowestDiscovery()
 }
 
 // Reading follows an input as a variable of an Env.

@@ -31,9 +31,9 @@ type Outbox struct {
 	drainedAt     time.Duration
 }
 
-// New returns an empty outbox. Discovery is how long the transport may take to find a new peer.
-func New(transport ros.Transport, discovery time.Duration, emit func(journal.Event)) *Outbox {
-	o := &Outbox{transport: transport, loop: transport.Loop(), emit: emit, discovery: discovery}
+// New returns an empty outbox.
+func New(transport ros.Transport, emit func(journal.Event)) *Outbox {
+	o := &Outbox{transport: transport, loop: transport.Loop(), emit: emit, discovery: transport.DiscoveryTime()}
 	o.retry = o.loop.NewTimer(o.Flush)
 	return o
 }
