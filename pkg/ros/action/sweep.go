@@ -18,11 +18,6 @@ const (
 	eagerScans = 5 * time.Second
 )
 
-// discoverer is a transport that finds its peers one by one, as DDS does.
-type discoverer interface {
-	DiscoveryTime() time.Duration
-}
-
 // sweep finds the goals that an earlier run of this node left behind, by
 // watching the status topic of every action in the graph for a while.
 type sweep struct {
@@ -65,12 +60,7 @@ func (s *sweep) scan() {
 }
 
 // discoveryTime is zero for a transport that knows all its peers at once.
-func (s *sweep) discoveryTime() time.Duration {
-	if d, ok := s.tracker.transport.(discoverer); ok {
-		return d.DiscoveryTime()
-	}
-	return 0
-}
+func (s *sweep) discoveryTime() time.Duration { return s.tracker.transport.DiscoveryTime() }
 
 // lull keeps the first goal back for d, since more servers may be about to be found.
 func (s *sweep) lull(d time.Duration) {
