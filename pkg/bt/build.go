@@ -5,6 +5,8 @@ import (
 	"maps"
 	"slices"
 	"strings"
+
+	"github.com/bt-executor/bt_executor/pkg/bt/script"
 )
 
 // builder holds what is needed only while a tree is being built.
@@ -16,7 +18,8 @@ type builder struct {
 	sizes    map[*treeDef]*size // of the trees that are used
 	cycles   map[*element]bool  // the calls that close a cycle, and are not expanded
 	children []*node            // room for all lists of children
-	scripts  map[string]*compiled
+	scripts  map[string]compiled
+	parser   script.Parser
 	hints    map[misspelling]string
 	spare    []*Setup // used by built-in nodes, which are known not to keep them
 	// describesOnly is set for trees that are never ticked. Their behaviors are most of their memory.

@@ -81,38 +81,30 @@ func (c *code) blame(source string, err error) error {
 
 // compiled is the latest use of a script's text.
 type compiled struct {
-	parsed *script.Script
-	scope  *scope
-	code   code
+	scope   *scope
+	program *script.Program
+	inputs  []*entry
+	isTest  bool
 }
 
 // compile binds the script in one of n's attributes. Trees repeat their short scripts often, so those
-// are parsed once, and bound once for a run of uses in one scope.
+// are bound once for a run of uses in one scope.
 func (b *builder) compile(n *node, c *code, source string) {
 	const longest, most = 1000, 1000
-	if b.tooManyKeys {
+	if known := b.scripts[source]; known.scope == n.scope && known.isTest == c.isTest() {
+		c.program, c.inputs = known.program, known.inputs
 		return
 	}
-	known := b.scripts[source]
-	if known == nil {
-		known = &compiled{}
-	}
-	if known.scope == n.scope && known.code.isTest() == c.isTest() {
-		c.program, c.inputs = known.code.program, known.code.inputs
+	parsed, err := b.parser.Parse(source)
+	if err != nil {
+		b.fail(n, c.blame(source, err))
 		return
 	}
-	if known.parsed == nil {
-		var err error
-		if known.parsed, err = script.Parse(source); err != nil {
-			b.fail(n, c.blame(source, err))
-			return
-		}
-	}
-	if c.bind(n, known.parsed); len(source) < longest {
+	if c.bind(n, parsed); len(source) < longest {
 		if b.scripts == nil || len(b.scripts) == most {
-			b.scripts = map[string]*compiled{}
+			b.scripts = map[string]compiled{}
 		}
-		b.scripts[source], known.scope, known.code = known, n.scope, *c
+		b.scripts[source] = compiled{n.scope, c.program, c.inputs, c.isTest()}
 	}
 }
 

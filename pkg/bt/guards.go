@@ -55,10 +55,11 @@ func (b *builder) addScripts(n *node) {
 	for _, kind := range guardKinds {
 		if guard := compile(kind.attribute, kind.verdicts); guard != nil {
 			g.onStart = append(g.onStart, guard)
-			if n.rechecks(kind.attribute) {
-				g.whileRunning = append(g.whileRunning, guard)
-			}
 		}
+	}
+	g.whileRunning = g.onStart
+	if startOnly := func(guard *code) bool { return !n.rechecks(guard.attribute) }; slices.ContainsFunc(g.onStart, startOnly) {
+		g.whileRunning = slices.DeleteFunc(slices.Clone(g.onStart), startOnly)
 	}
 	for i, post := range [...]**code{&g.onSuccess, &g.onFailure, &g.onHalt, &g.onFinish} {
 		*post = compile(postAttributes[i], verdicts{})

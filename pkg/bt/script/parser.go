@@ -56,7 +56,7 @@ func powerOf(symbol string) int {
 	return notInfix
 }
 
-// Script is a parsed script. It is immutable, and can be bound many times.
+// Script is a parsed script. It can be bound many times.
 //
 // The syntax tree is expr's. An assignment is a BinaryNode. A comparison whose left side is a
 // comparison goes on with it, as in a < b < c, unless a ChainNode stands between them for brackets.
@@ -66,15 +66,36 @@ type Script struct {
 }
 
 // Parse reads a script.
-func Parse(source string) (*Script, error) {
+func Parse(source string) (*Script, error) { return new(Parser).Parse(source) }
+
+// Parser reads one script after another into the same memory, since expr's nodes are large.
+type Parser struct {
+	script   Script
+	binaries room[ast.BinaryNode]
+	names    room[ast.IdentifierNode]
+	integers room[ast.IntegerNode]
+	floats   room[ast.FloatNode]
+}
+
+type room[T any] []T
+
+func (r *room[T]) add(node T) *T {
+	*r = append(*r, node)
+	return &(*r)[len(*r)-1]
+}
+
+// Parse reads a script, which is valid until the next call. What it is bound to by then stays valid.
+func (r *Parser) Parse(source string) (*Script, error) {
 	if len(source) > MaxLength {
 		return nil, fmt.Errorf("the script is longer than the limit of %d bytes", MaxLength)
 	}
-	p := parser{source: source, next: scan(source, 0)}
+	r.binaries, r.names, r.integers, r.floats = r.binaries[:0], r.names[:0], r.integers[:0], r.floats[:0]
+	p := parser{Parser: r, source: source, next: scan(source, 0)}
 	if p.next.kind == endToken {
 		return nil, errors.New("the script is empty")
 	}
-	s := &Script{source: source}
+	s := &r.script
+	s.source, s.statements = source, s.statements[:0]
 	for p.next.kind != endToken {
 		statement := p.expression(assignmentPower)
 		s.statements = append(s.statements, statement)
@@ -88,6 +109,7 @@ func Parse(source string) (*Script, error) {
 
 // parser is a precedence climber. After an error it sees only the end, so every loop stops.
 type parser struct {
+	*Parser
 	source     string
 	last, next token
 	depth      int
@@ -171,7 +193,7 @@ func (p *parser) expression(minPower int) ast.Node {
 			left = p.ternary(left)
 		default:
 			operator := p.take().text
-			left = &ast.BinaryNode{Operator: operator, Left: left, Right: p.expression(power + 1)}
+			left = p.binaries.add(ast.BinaryNode{Operator: operator, Left: left, Right: p.expression(power + 1)})
 		}
 	}
 	p.depth--
@@ -183,7 +205,7 @@ func (p *parser) assignment(target ast.Node) ast.Node {
 	if _, ok := target.(*ast.IdentifierNode); !ok {
 		return p.fail(operator, "only a name can stand to the left of %q", operator.text)
 	}
-	return &ast.BinaryNode{Operator: operator.text, Left: target, Right: p.expression(assignmentPower)}
+	return p.binaries.add(ast.BinaryNode{Operator: operator.text, Left: target, Right: p.expression(assignmentPower)})
 }
 
 func (p *parser) ternary(condition ast.Node) ast.Node {
@@ -221,7 +243,7 @@ func (p *parser) name(name token) ast.Node {
 	case name.text == "true" || name.text == "false":
 		return &ast.BoolNode{Value: name.text == "true"}
 	case p.next.pos != name.end() || !p.accept("("):
-		return &ast.IdentifierNode{Value: name.text}
+		return p.names.add(ast.IdentifierNode{Value: name.text})
 	}
 	call := &ast.BuiltinNode{Name: name.text}
 	for more := !p.next.is(")"); more; more = p.accept(",") {
@@ -261,11 +283,11 @@ func (p *parser) number(t token) ast.Node {
 	if base == 10 && strings.ContainsAny(digits, ".eE") && !strings.Contains(digits, "_") {
 		var f float64
 		f, err = strconv.ParseFloat(digits, 64)
-		node = &ast.FloatNode{Value: f}
+		node = p.floats.add(ast.FloatNode{Value: f})
 	} else {
 		var i int64
 		i, err = strconv.ParseInt(digits, base, strconv.IntSize)
-		node = &ast.IntegerNode{Value: int(i)}
+		node = p.integers.add(ast.IntegerNode{Value: int(i)})
 	}
 	switch {
 	case errors.Is(err, strconv.ErrRange):

@@ -212,7 +212,7 @@ func (m *mender) attribute(tag string) bool {
 	}
 	m.seen = append(m.seen, name)
 	if isPlain(name, value) {
-		m.keep(Attr{name, value})
+		m.keep(Attr{name, unescape(value)})
 		return ok
 	}
 	m.keep(Attr{}) // for etree to fill in
@@ -224,11 +224,11 @@ func (m *mender) attribute(tag string) bool {
 	return ok
 }
 
-// isPlain reports whether etree would give an attribute back as it stands. Most are
-// like that, and sparing it those takes a quarter off the time of a load.
+// isPlain reports whether an attribute is printable ASCII with no numeric reference. Most
+// are, and sparing etree those takes a quarter off the time of a load.
 func isPlain(name, value string) bool {
 	for i := range len(value) {
-		if c := value[i]; c < ' ' || c > '~' || c == '&' {
+		if c := value[i]; c < ' ' || c > '~' || c == '#' && i > 0 && value[i-1] == '&' {
 			return false
 		}
 	}
@@ -263,11 +263,35 @@ func (m *mender) endTag() bool {
 
 var numericReference = regexp.MustCompile(`^&#(?:[0-9]{1,7}|x[0-9a-fA-F]{1,6});`)
 
-func startsWithReference(s string) bool {
-	for _, reference := range [...]string{"&amp;", "&lt;", "&gt;", "&quot;", "&apos;"} {
-		if strings.HasPrefix(s, reference) {
-			return true
+var namedReferences = [...]struct{ name, text string }{{"&lt;", "<"}, {"&gt;", ">"}, {"&quot;", `"`}, {"&apos;", "'"}, {"&amp;", "&"}}
+
+// cutNamedReference returns what the reference at the start of s stands for, and the rest.
+func cutNamedReference(s string) (text, rest string, found bool) {
+	for _, reference := range namedReferences {
+		if rest, found = strings.CutPrefix(s, reference.name); found {
+			return reference.text, rest, true
 		}
+	}
+	return s[:1], s[1:], false
+}
+
+// unescape replaces named references, and leaves a bare & as it is.
+func unescape(s string) string {
+	at := strings.IndexByte(s, '&')
+	if at < 0 {
+		return s
+	}
+	out := make([]byte, 0, 128)
+	for ; at >= 0; at = strings.IndexByte(s, '&') {
+		text, rest, _ := cutNamedReference(s[at:])
+		out, s = append(append(out, s[:at]...), text...), rest
+	}
+	return string(append(out, s...))
+}
+
+func startsWithReference(s string) bool {
+	if _, _, found := cutNamedReference(s); found {
+		return true
 	}
 	return strings.HasPrefix(s, "&#") && numericReference.MatchString(s[:min(len(s), len("&#1234567;"))])
 }
