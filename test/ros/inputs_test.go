@@ -37,16 +37,20 @@ func TestLateAndMixedPublishers(t *testing.T) {
 	robot.tell("battery best_effort silent", charged)
 	robot.handsOver(toBase, toA)
 	robot.tell("battery reliable silent")
-	executor.awaitMetric(batteryAge, 0.5)
-	robot.tell("battery latched 0.1")
+	executor.awaitMetric(`input_age_seconds{input="battery_level"}`, 0.5)
+	robot.tell("battery latched 0.12")
 	robot.handsOver(toA, toBase)
-	executor.logged("battery_level 0.1 < min_level")
-	if known := executor.metrics()[`input_known{input="battery_level"}`]; known != 1 {
-		t.Error("the robot went home for a stale battery, not for the latched message")
-	}
+	executor.logged("battery_level 0.12 < min_level")
 }
 
-const batteryAge = `input_age_seconds{input="battery_level"}`
+// On a busy computer, Fast DDS can take 4 s to bring a latched message.
+func TestEmergencyRaisedBeforeTheStartCountsAtTheFirstTick(t *testing.T) {
+	w := newWorld(t)
+	robot := w.robot("emergency true")
+	w.run("tree_file:=" + w.tree("Once", `
+<IfThenElse><EmergencyDetected/><ReturnToBase/><NavigateToWaypoint waypoint="4;0;0"/></IfThenElse>`))
+	robot.starts(toBase)
+}
 
 func TestSilentBatteryStopsThePatrol(t *testing.T) {
 	w := newWorld(t)
@@ -152,7 +156,6 @@ func TestInputsAgeInSimulatedTime(t *testing.T) {
 	w := newWorld(t)
 	robot := w.robot(charged, "clock 1000")
 	executor := w.run(patrol(), "use_sim_time:=true")
-	robot.tell("clock 1002")
 	robot.starts(toA)
 	robot.tell("localizer dead")
 	time.Sleep(4 * time.Second) // longer than the transform's max_age

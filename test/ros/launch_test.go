@@ -8,7 +8,10 @@ import (
 	"testing"
 )
 
-const finishedCleanly = `\[bt_executor-1\]: process has finished cleanly`
+const (
+	finishedCleanly = `\[bt_executor-1\]: process has finished cleanly`
+	sawItsGoalEnd   = `goal on /navigate_to_pose cancelled`
+)
 
 func TestPatrolFromLaunch(t *testing.T) {
 	w := newWorld(t)
@@ -35,7 +38,8 @@ func TestPatrolFromLaunch(t *testing.T) {
 	executor.signalGroup(syscall.SIGINT)
 	executor.exitsWith(0)
 	executor.logged(finishedCleanly)
-	executor.logged(`goal on /navigate_to_pose cancelled.*`)
+	executor.logged(`: stopping$`)
+	executor.console.await(sawItsGoalEnd)
 	robot.stops(toB)
 	robot.goals.nothingNew()
 }
@@ -67,6 +71,7 @@ func TestSignalsLeaveNoGoalRunning(t *testing.T) {
 			robot.starts(toA)
 			executor.signal(signal)
 			executor.exitsWith(0)
+			executor.logged(sawItsGoalEnd)
 			robot.stops(toA)
 			robot.goals.nothingNew()
 		})
@@ -127,6 +132,7 @@ actions:
 func TestRemaps(t *testing.T) {
 	w := newWorld(t)
 	robot := w.robot(charged, "--ros-args", "-r", "__ns:=/r1", "-r", "/tf:=tf")
+	// emergency is left as it is, so this is also a robot that has no such topic.
 	w.runCommand(w.binary([]string{patrol()}, "-r", "/tf:=/r1/tf", "-r", "battery_state:=/r1/battery_state",
 		"-r", "amcl_pose:=/r1/amcl_pose", "-r", "link_quality:=/r1/link_quality", "-r", "navigate_to_pose:=/r1/navigate_to_pose"))
 	robot.starts(toA)

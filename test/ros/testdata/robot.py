@@ -35,6 +35,7 @@ class Robot(Peer):
         self.clock = self.create_publisher(Clock, "/clock", 10)
         self.link = self.create_publisher(Float32, "link_quality", 10)
         self.emergency = self.create_publisher(Bool, "emergency", LATCHED)
+        self.do_emergency("false")
         self.create_subscription(Twist, "cmd_vel", lambda twist: say("cmd_vel", twist.linear.x), 10)
         # Like AMCL on a robot that stands still, it gives its pose once.
         self.pose = self.create_publisher(PoseWithCovarianceStamped, "amcl_pose", LATCHED)
