@@ -3,6 +3,7 @@ package recording
 import (
 	"bytes"
 	"encoding/json"
+	"fmt"
 	"os"
 	"strconv"
 	"time"
@@ -10,8 +11,11 @@ import (
 	"github.com/bt-executor/bt_executor/pkg/journal"
 )
 
-// WriteFile writes events as one recording.
+// WriteFile writes events as one recording. The only file that it replaces is another recording.
 func WriteFile(path string, events []journal.Event) error {
+	if old, err := os.Stat(path); err == nil && old.Mode().IsRegular() && !(part{path: path}).inspect().ours {
+		return fmt.Errorf("%s: this file is not a recording, so it was not replaced", path)
+	}
 	data := appendHeader(nil, "", 0)
 	var e encoder
 	for _, event := range events {

@@ -164,3 +164,14 @@ func TestBadFiles(t *testing.T) {
 		}
 	}
 }
+
+func TestWriteFileReplacesOnlyARecording(t *testing.T) {
+	for text, replaced := range map[string]bool{string(sample(t)): true, "": true, "<root/>\n": false} {
+		readBytes(t, []byte(text))
+		err := WriteFile("r.jsonl", nil)
+		after, _ := os.ReadFile("r.jsonl")
+		if (err == nil) != replaced || (string(after) != text) != replaced {
+			t.Errorf("%.20q became %.20q, with the error %v", text, after, err)
+		}
+	}
+}

@@ -30,6 +30,7 @@ type Reader struct {
 	last       header
 	continuing bool // the file follows the last, and has only restated so far
 	fresh      bool // it does not follow the last, and has given no record so far
+	midGap     bool // the state after a gap is being restated, which may go on in the next file
 }
 
 // Read reads a file, or all recordings in a folder. It visits every record that
@@ -113,8 +114,8 @@ func (r *Reader) readFile(path string) error {
 }
 
 func (r *Reader) begin(h header) {
-	r.continuing = h.Run != "" && h.Run == r.last.Run && h.Part == r.last.Part+1
-	r.last, r.fresh = h, !r.continuing
+	follows := h.Run != "" && h.Run == r.last.Run && h.Part == r.last.Part+1
+	r.last, r.fresh, r.continuing = h, !follows, follows && !r.midGap
 }
 
 func (r *Reader) readLine(text []byte) error {
@@ -144,6 +145,7 @@ func (r *Reader) readLine(text []byte) error {
 		line.Value = mapScalars(line.Value, restoreScalar)
 	}
 	line.Fresh, r.fresh = r.fresh, false
+	r.midGap = line.Dropped > 0 || r.midGap && line.Restated
 	r.Visit(&line.Record)
 	return nil
 }

@@ -64,7 +64,7 @@ func (r *Recorder) Add(record *Record) {
 	if r.file != nil {
 		before := len(r.pending)
 		r.pending = r.appendRecord(r.pending, record)
-		if r.size+int64(len(r.pending)) > r.capacity {
+		if r.size+int64(len(r.pending)) > r.capacity || before == 0 && r.fileIsGone() {
 			r.pending = r.pending[:before]
 			r.rotate(record)
 		}
@@ -81,12 +81,6 @@ func (r *Recorder) Add(record *Record) {
 
 // Flush writes what was added. If it returns more than zero, it has more to do after that time.
 func (r *Recorder) Flush() time.Duration {
-	if r.file != nil && len(r.pending) > 0 {
-		if _, err := os.Stat(r.file.Name()); errors.Is(err, fs.ErrNotExist) {
-			r.fail(err)
-			r.retryAt = time.Time{}
-		}
-	}
 	if r.file == nil && !time.Now().Before(r.retryAt) {
 		r.resume()
 	}
@@ -108,6 +102,12 @@ func (r *Recorder) Close() {
 	r.retryAt = time.Time{}
 	r.Flush()
 	r.endPart()
+}
+
+// fileIsGone reports whether someone has deleted the file, or renamed it to keep it.
+func (r *Recorder) fileIsGone() bool {
+	_, err := os.Stat(r.file.Name())
+	return errors.Is(err, fs.ErrNotExist)
 }
 
 // rotate moves on to a new file, which starts with the record that the last had no room for.

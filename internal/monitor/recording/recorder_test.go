@@ -175,6 +175,40 @@ func TestCarriesOnWhenTheLogsAreDeleted(t *testing.T) {
 	}
 }
 
+func TestRenamingTheOpenFileLosesNoEvent(t *testing.T) {
+	dir := t.TempDir()
+	r := newRobot(dir, 3)
+	defer r.Close()
+	r.flip(1)
+	if err := os.Rename(r.Path(), filepath.Join(dir, "kept.jsonl")); err != nil {
+		t.Fatal(err)
+	}
+	r.flip(10)
+	news := slices.DeleteFunc(read(r.Path()).records, func(record Record) bool { return record.Restated })
+	if len(news) != 10 || r.warnings != nil {
+		t.Errorf("the next file has %d of 10 events, and the log says %q", len(news), r.warnings)
+	}
+}
+
+func TestAFileMayEndAmidTheStateAfterAGap(t *testing.T) {
+	dir := t.TempDir()
+	r := newRobot(dir, 20)
+	defer r.Close()
+	for r.capacity-r.size > 1000 {
+		r.flip(1)
+	}
+	resumed := State{}
+	resumed.Apply(&Record{Event: monitortest.Load(monitortest.Flat(30))})
+	r.Add(new(Gap(5, "too fast", r.lastTime, r.lastDate)))
+	for _, record := range resumed.Restate() {
+		r.Add(&record)
+	}
+	r.Flush()
+	if got, want := describe(stateIn(t, dir)), describe(r.state); got != want || r.parts != 2 {
+		t.Errorf("%d files add up to\n%swant\n%s", r.parts, got, want)
+	}
+}
+
 func TestSyncsWithinASecondAndThenRests(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		r := newRobot(t.TempDir(), 3)
