@@ -76,6 +76,7 @@ type Printer struct {
 	options Options
 	filter  Filter
 	lines   int
+	newRun  bool // since the last line
 }
 
 // NewPrinter returns a printer that writes each line at once.
@@ -91,13 +92,14 @@ func (p *Printer) Observe(event journal.Event) { p.Add(&recording.Record{Event: 
 
 // Add is Observe for a record.
 func (p *Printer) Add(r *recording.Record) {
+	p.newRun = p.newRun || r.Fresh
 	if !p.filter.Notable(r) && !p.options.All || !p.options.Window.Contains(r.Date) {
 		return
 	}
-	if r.Fresh && p.lines > 0 {
+	if p.newRun && p.lines > 0 {
 		fmt.Fprintln(p.out)
 	}
-	p.lines++
+	p.lines, p.newRun = p.lines+1, false
 	text := r.String()
 	if r.Level == journal.Warning || r.Level == journal.Error {
 		text = string(r.Level) + ": " + text

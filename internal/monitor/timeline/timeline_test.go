@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/bt-executor/bt_executor/internal/monitor/monitortest"
+	"github.com/bt-executor/bt_executor/internal/monitor/recording"
 	"github.com/bt-executor/bt_executor/pkg/journal"
 )
 
@@ -41,6 +42,18 @@ func TestPrinter(t *testing.T) {
 		if got := "\n" + out.String(); got != c.want {
 			t.Errorf("%s: got%swant%s", name, got, c.want)
 		}
+	}
+}
+
+func TestRunsAreSetApartWhateverTheyBeginWith(t *testing.T) {
+	var out strings.Builder
+	printer := NewPrinter(&out, Options{})
+	for range 2 {
+		printer.Add(&recording.Record{Fresh: true, Event: journal.Event{Kind: journal.KindInput}})
+		printer.Observe(journal.Event{Kind: journal.KindPhase, Status: journal.PhaseIdle})
+	}
+	if want := "   0.000s  idle\n\n   0.000s  idle\n"; out.String() != want {
+		t.Errorf("got %q", out.String())
 	}
 }
 
