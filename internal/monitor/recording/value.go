@@ -152,6 +152,14 @@ func MarshalValue(value any) []byte {
 	}))
 }
 
+// UnmarshalValue returns the value that MarshalValue made the text of.
+func UnmarshalValue(text string) (value any) {
+	decoder := json.NewDecoder(strings.NewReader(text))
+	decoder.UseNumber()
+	_ = decoder.Decode(&value) // it is JSON, and any can hold all of that
+	return mapScalars(value, restoreScalar)
+}
+
 // restoreScalar undoes MarshalValue on what a decoder with UseNumber gave.
 func restoreScalar(scalar any) any {
 	text := fmt.Sprint(scalar)

@@ -45,9 +45,10 @@ type Live struct {
 	closed     bool
 }
 
+// storyEvent points to no tree, or the story would keep hundreds of old ones in memory.
 type storyEvent struct {
 	journal.Event
-	tree *journal.Tree
+	treeKey string
 }
 
 // NewLive returns a view that calls take, while a browser is open, for the inputs and the blackboard.
@@ -77,8 +78,11 @@ func (l *Live) Add(r *recording.Record) {
 		if len(l.story) == 2*timelineLength {
 			l.story = slices.Delete(l.story, 0, timelineLength)
 		}
-		told := storyEvent{r.Event, l.scene.Tree.Tree}
+		told := storyEvent{r.Event, l.scene.treeKey}
 		told.Value = recording.Abridge(r.Value)
+		if r.Kind == journal.KindTree {
+			told.Kind, told.Name, told.Reason, told.Tree = journal.KindNotice, "", r.String(), nil
+		}
 		l.story = append(l.story, told)
 		l.untold++
 	}
@@ -135,7 +139,7 @@ func (l *Live) lastRows(count int) []row {
 	var rows []row
 	for _, told := range l.story[len(l.story)-min(count, timelineLength, len(l.story)):] {
 		r := rowOf(told.Event)
-		r.TreeKey = treeKey(told.tree)
+		r.TreeKey = told.treeKey
 		rows = append(rows, r)
 	}
 	return rows

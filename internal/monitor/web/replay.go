@@ -38,13 +38,6 @@ type Replay struct {
 	timed             bool // lastTime is of this run
 }
 
-// step is a record with its place on the scrubber, in milliseconds.
-type step struct {
-	*recording.Record
-	at   int64
-	tree *journal.Tree
-}
-
 // checkpoint is the scene before a step.
 type checkpoint struct {
 	step  int
@@ -72,7 +65,7 @@ func (p *Replay) Add(r *recording.Record) {
 	if notable {
 		p.story = append(p.story, len(p.steps))
 	}
-	p.steps = append(p.steps, step{Record: new(*r), at: p.place(r), tree: p.scene.Tree.Tree})
+	p.steps = append(p.steps, newStep(r, p.place(r), p.scene.treeKey))
 	p.skipped = false
 }
 
@@ -97,7 +90,7 @@ func (p *Replay) place(r *recording.Record) int64 {
 }
 
 func (s *scene) clone() scene {
-	return scene{State: recording.State{State: s.Clone(), Inputs: maps.Clone(s.Inputs)}, goals: slices.Clone(s.goals)}
+	return scene{recording.State{State: s.Clone(), Inputs: maps.Clone(s.Inputs)}, slices.Clone(s.goals), s.treeKey}
 }
 
 // Routes serves the page, the scrubber's outline, and the moment at any place on it.
@@ -131,14 +124,14 @@ func (p *Replay) outline() outline {
 		return outline{}
 	}
 	o := outline{Length: p.steps[len(p.steps)-1].at}
-	if first := slices.IndexFunc(p.steps, func(s step) bool { return s.Kind == journal.KindNode }); first >= 0 {
+	if first := slices.IndexFunc(p.steps, func(s step) bool { return s.gist.Value().Kind == journal.KindNode }); first >= 0 {
 		o.Start = p.steps[first].at
 	}
 	slots := map[int64]step{}
 	for _, i := range p.story {
 		s := p.steps[i]
 		slot := s.at / (o.Length/markSlots + 1)
-		if held, ok := slots[slot]; !ok || urgency(s) > urgency(held) {
+		if held, ok := slots[slot]; !ok || urgency(s.gist.Value()) > urgency(held.gist.Value()) {
 			slots[slot] = s
 		}
 	}
@@ -148,7 +141,7 @@ func (p *Replay) outline() outline {
 	return o
 }
 
-func urgency(s step) int {
+func urgency(s gist) int {
 	switch {
 	case s.Level == journal.Error:
 		return 3
@@ -158,12 +151,6 @@ func urgency(s step) int {
 		return 1
 	}
 	return 0
-}
-
-func (s step) row() row {
-	r := rowOf(s.Event)
-	r.At, r.TreeKey = s.at, treeKey(s.tree)
-	return r
 }
 
 // moment is the page at one place on the scrubber. Previous and Next are the
@@ -190,12 +177,12 @@ func (p *Replay) moment(at int64) moment {
 
 	// A restated record has an old date, so the clock comes from the last that is not.
 	latest := end - 1
-	for latest > 0 && p.steps[latest].Restated {
+	for latest > 0 && p.steps[latest].gist.Value().Restated {
 		latest--
 	}
 	since := time.Duration(at-p.steps[latest].at) * time.Millisecond
-	m.Values.Time = (p.steps[latest].Time + since).Seconds()
-	m.Date = p.steps[latest].Date.Add(since).Format(timeline.DateLayout)
+	m.Values.Time = (p.steps[latest].time + since).Seconds()
+	m.Date = p.steps[latest].date.Add(since).Format(timeline.DateLayout)
 
 	storyFrom := func(at int64) int {
 		return sort.Search(len(p.story), func(i int) bool { return p.steps[p.story[i]].at >= at })
@@ -217,7 +204,7 @@ func (p *Replay) sceneBefore(end int) scene {
 	from := p.checkpoints[sort.Search(len(p.checkpoints), func(i int) bool { return p.checkpoints[i].step >= end })-1]
 	s := from.scene.clone()
 	for _, step := range p.steps[from.step:end] {
-		s.apply(step.Record)
+		s.apply(step.record())
 	}
 	return s
 }

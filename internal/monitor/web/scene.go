@@ -15,13 +15,17 @@ const endedGoals = 3
 type scene struct {
 	recording.State
 	// goals holds the live goals and the last that ended, oldest first, each with the fields it was sent with.
-	goals []journal.Event
+	goals   []journal.Event
+	treeKey string
 }
 
 func (s *scene) apply(r *recording.Record) {
 	s.Apply(r)
 	if r.Fresh || r.Dropped > 0 {
 		s.goals = nil
+	}
+	if r.Fresh || r.Kind == journal.KindTree {
+		s.treeKey = treeKey(s.Tree.Tree)
 	}
 	if r.Kind == journal.KindGoal {
 		s.applyGoal(r.Event)
@@ -57,7 +61,7 @@ func treeKey(tree *journal.Tree) string {
 
 // frame returns the small parts of the scene, which every frame holds.
 func (s *scene) frame() frame {
-	f := frame{TreeKey: treeKey(s.Tree.Tree), Phase: rowOf(s.Phase)}
+	f := frame{TreeKey: s.treeKey, Phase: rowOf(s.Phase)}
 	for _, goal := range s.goals {
 		f.Goals = append(f.Goals, rowOf(goal))
 	}

@@ -2,10 +2,14 @@ package web
 
 import (
 	"context"
+	"math"
+	"reflect"
+	"runtime"
 	"strings"
 	"testing"
 	"testing/synctest"
 	"time"
+	"weak"
 
 	"github.com/bt-executor/bt_executor/internal/monitor/monitortest"
 	"github.com/bt-executor/bt_executor/internal/monitor/recording"
@@ -54,6 +58,24 @@ func TestSnapshotsAreTakenOnlyForABrowser(t *testing.T) {
 	})
 }
 
+func TestTheTimelineLetsGoOfOldTrees(t *testing.T) {
+	live := NewLive(nil)
+	tree := monitortest.Flat(3)
+	old := weak.Make(tree)
+	for _, event := range []journal.Event{
+		monitortest.Load(tree), monitortest.Flip(tree, 0), monitortest.Flip(tree, 2), monitortest.Load(monitortest.Flat(4)),
+	} {
+		live.Add(&recording.Record{Event: event})
+	}
+	if runtime.GC(); old.Value() != nil {
+		t.Error("the tree that was swapped out is still in memory")
+	}
+	rows := live.lastRows(timelineLength)
+	if len(rows) != 3 || !strings.Contains(rows[0].Text, "(3 nodes") || rows[1].TreeKey != rows[0].TreeKey || rows[1].TreeKey == rows[2].TreeKey {
+		t.Errorf("the timeline is %+v", rows)
+	}
+}
+
 func TestGoalsKeepTheirFieldsAndOldOnesGo(t *testing.T) {
 	var s scene
 	goal := func(id, status string, value any) {
@@ -74,6 +96,22 @@ func TestGoalsKeepTheirFieldsAndOldOnesGo(t *testing.T) {
 	}
 }
 
+func TestAStepKeepsAllOfItsRecordAndSharesWhatRepeats(t *testing.T) {
+	var steps []step
+	for i, id := range []string{"01", "02"} {
+		sent := &recording.Record{Restated: true, Event: monitortest.At(float64(i), journal.Event{
+			Kind: journal.KindGoal, Name: "/spin", Status: journal.GoalSent, Leaf: "Scan", Goal: id,
+			Value: map[string]any{"turns": int64(i), "limits": []any{2.0, math.Inf(1), id}},
+		})[0]}
+		if steps = append(steps, newStep(sent, 0, "tree")); !reflect.DeepEqual(steps[i].record(), sent) {
+			t.Errorf("%#v came back as %#v", sent, steps[i].record())
+		}
+	}
+	if steps[0].gist != steps[1].gist {
+		t.Error("two goals of one leaf share nothing")
+	}
+}
+
 func TestReplaySeeksAcrossCheckpointsWindowsAndRuns(t *testing.T) {
 	tree := monitortest.Flat(2)
 	window, _ := timeline.ParseWindow("02:59:01", "")
@@ -91,7 +129,7 @@ func TestReplaySeeksAcrossCheckpointsWindowsAndRuns(t *testing.T) {
 	for _, i := range []int{0, 1, checkpointSpacing - 1, checkpointSpacing, len(replay.steps) - 1} {
 		want := replay.steps[i]
 		m := replay.moment(want.at)
-		if m.Frame.Tree != tree || len(m.Frame.Goals) != 1 || m.Frame.Nodes[0].Time != want.Time.Seconds() {
+		if m.Frame.Tree != tree || len(m.Frame.Goals) != 1 || m.Frame.Nodes[0].Time != want.time.Seconds() {
 			t.Errorf("at step %d: %+v", i, m.Frame.Nodes)
 		}
 	}
