@@ -44,10 +44,10 @@ func (n *Node) Client(service string, t *ros.ServiceType) (ros.Client, error) {
 	if err != nil {
 		return nil, err
 	}
-	c := n.spares[e.address]
-	if c != nil {
-		c.expiry.Stop()
-		delete(n.spares, e.address)
+	var c *client
+	if spares := n.spares[e.address]; len(spares) > 0 {
+		c = spares[0]
+		c.leaveSpares()
 	} else if c, err = newClient(*e, service); err != nil {
 		return nil, err
 	}
@@ -78,21 +78,22 @@ func newClient(e endpoint, service string) (*client, error) {
 	return c, nil
 }
 
-// retire makes the client its service's one spare.
+// retire makes the client a spare.
 func (c *client) retire() {
 	clear(c.calls)
-	if older := c.node.spares[c.address]; older != nil {
-		older.discard()
-	}
-	c.node.spares[c.address] = c
+	c.node.spares[c.address] = append(c.node.spares[c.address], c)
 	c.expiry.After(leaseTime)
+}
+
+func (c *client) leaveSpares() {
+	c.expiry.Stop()
+	unlist(c.node.spares, c.address, c)
 }
 
 // discard ends a spare.
 func (c *client) discard() {
 	c.closed = true
-	c.expiry.Stop()
-	delete(c.node.spares, c.address)
+	c.leaveSpares()
 	c.bell.close()
 	c.inbox.close()
 	c.node.farewells.Go(func() {

@@ -27,3 +27,15 @@ func TestContract(t *testing.T) {
 		}
 	})
 }
+
+// While Cyclone destroys a client whose server has just died, which takes a second, the loop can make no endpoint.
+func TestNoClosedClientIsDestroyedEarly(t *testing.T) {
+	node, service := open(t, ros.NewLoop(), "caller"), contract.Must(installed.Service("std_srvs/srv/Empty"))
+	connect := func() caller { return contract.Must(node.Client("twice", service)).(caller) }
+	first, second := connect(), connect()
+	first.Close()
+	second.Close()
+	if connect().client != first.client || connect().client != second.client {
+		t.Error("a closed client was not kept for the next caller")
+	}
+}

@@ -42,9 +42,11 @@ func (n *Node) newEndpoint(a address, typeName string) (_ *endpoint, err error) 
 	if open := n.endpoints[a]; len(open) > 0 && open[0].typeName != typeName {
 		return nil, &ros.TypeConflictError{Name: a.name, Open: open[0].typeName, Wanted: typeName}
 	}
-	if spare := n.spares[a]; spare != nil && spare.typeName != typeName {
-		spare.discard()
-		n.destroy(spare.made) // it must be gone before the new type is made
+	for _, spare := range slices.Clone(n.spares[a]) {
+		if spare.typeName != typeName {
+			spare.discard()
+			n.destroy(spare.made) // it must be gone before the new type is made
+		}
 	}
 	return &endpoint{node: n, address: a, typeName: typeName}, nil
 }
@@ -60,11 +62,15 @@ func (e *endpoint) Close() {
 		return
 	}
 	e.closed = true
-	open := e.node.endpoints
-	if open[e.address] = slices.DeleteFunc(open[e.address], func(other *endpoint) bool { return other == e }); len(open[e.address]) == 0 {
-		delete(open, e.address)
-	}
+	unlist(e.node.endpoints, e.address, e)
 	e.release()
+}
+
+// unlist takes an item off an address's list, and drops the list once it is empty.
+func unlist[T comparable](lists map[address][]T, a address, item T) {
+	if lists[a] = slices.DeleteFunc(lists[a], func(other T) bool { return other == item }); len(lists[a]) == 0 {
+		delete(lists, a)
+	}
 }
 
 // graceLeft is how much longer a closed endpoint must stay for its last message's sake.

@@ -40,7 +40,7 @@ type Node struct {
 	overrides map[string]any
 	resolved  map[address]string
 	endpoints map[address][]*endpoint
-	spares    map[address]*client
+	spares    map[address][]*client
 
 	closed atomic.Bool
 	// lifecycle is held to make or destroy an endpoint, which rcl cannot do on two threads.
@@ -64,7 +64,7 @@ func Open(loop *ros.Loop, nodeName string, args []string) (*Node, error) {
 		loop:      loop,
 		resolved:  map[address]string{},
 		endpoints: map[address][]*endpoint{},
-		spares:    map[address]*client{},
+		spares:    map[address][]*client{},
 	}
 	err = tryGo(func() (err error) {
 		if err = rclgo.InitLogging(parsed); err != nil {
@@ -107,7 +107,7 @@ func (n *Node) Close() {
 	for _, e := range slices.Concat(slices.Collect(maps.Values(n.endpoints))...) {
 		e.Close()
 	}
-	for _, spare := range n.spares {
+	for _, spare := range slices.Concat(slices.Collect(maps.Values(n.spares))...) {
 		spare.discard()
 	}
 	done := make(chan struct{})
