@@ -22,7 +22,8 @@ func newReplayCommand() *cobra.Command {
 
 The timeline holds phases, goals, conditions that changed with their reasons,
 halts and warnings, dated by the robot's clock. The node records to
-~/.ros/log/bt_executor by default. A folder stands for all recordings in it.`,
+~/.ros/log/bt_executor by default. A folder stands for the recordings in it;
+name one that you have renamed by itself.`,
 		Example: `  bt_executor replay ~/.ros/log/bt_executor --from 02:55 --to 03:05
   bt_executor replay --web incident.jsonl`,
 		Args: cobra.MinimumNArgs(1),

@@ -110,8 +110,6 @@ func (s *simulation) readFlags(options *scenario.Options) error {
 		return errors.New("--run is for a scenario file")
 	case s.drive.Duration < 0 || s.drive.Duration > scenario.Longest && !s.realTime:
 		return fmt.Errorf("--duration must be from 0 to %v in virtual time", scenario.Longest)
-	case s.onWeb && s.address == "":
-		return errors.New("--web needs an --address")
 	}
 	for _, text := range s.faults {
 		fault, err := scenario.ParseFault(text)
@@ -129,7 +127,13 @@ func (s *simulation) readFlags(options *scenario.Options) error {
 		if name == "leaves_files" {
 			return errors.New("--param: give leaves files with --leaves")
 		}
+		if address, ok := value.(string); ok && name == "monitor_address" {
+			s.address = address
+		}
 		options.Parameters[name] = value
+	}
+	if s.onWeb && s.address == "" {
+		return errors.New("--web needs an --address")
 	}
 	return nil
 }

@@ -68,6 +68,8 @@ func TestSim(t *testing.T) {
 	expectRun(t, "replay run.jsonl", 0, "tree T succeeded")
 	expectRun(t, drive+"--fault 5s:link=false", 1, "5.000s", "link is now false", "cancelled", "drive.xml: tree T failed")
 	expectRun(t, drive+"--duration 3s", 0, "time is up after 3s", "cancelled")
+	expectRun(t, drive+"--record misspelt.xml", 1, "misspelt.xml: this file is not a recording")
+	expectRun(t, drive+"--real-time --duration 1ms -p monitor_address:=127.0.0.1:99999", 0, "no web view", "99999")
 	expectRun(t, "sim misspelt.xml", 1, "misspelt.xml:2: ", "ScanArea")
 	expectRun(t, "sim absent.xml", 1, "absent.xml")
 	expectRun(t, "sim good.test.yaml", 0, "arrives", "tree T succeeded", "passed")
