@@ -133,6 +133,8 @@ func (n *node) startReports(console io.Writer) error {
 		event := journal.Event{Kind: journal.KindNotice, Level: level, Reason: fmt.Sprintf(format, args...)}
 		loop.Post(func() { log.Observe(event) })
 	}
+	// The reports below close after the loop has stopped, and may still have something to say.
+	n.closers = append(n.closers, func() { loop.RunFor(0) })
 
 	if topics, err := report.NewTopics(n.transport, n.executor); err == nil {
 		n.add(topics)

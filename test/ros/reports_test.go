@@ -3,6 +3,7 @@
 package ros
 
 import (
+	"os"
 	"path/filepath"
 	"strings"
 	"syscall"
@@ -67,6 +68,23 @@ func TestEveryReportSaysWhyTheRobotWentHome(t *testing.T) {
 	status.await("^stopping")
 	_, afterWhy, _ := strings.Cut(w.replay(), why)
 	w.contains(afterWhy, "NavigateToWaypoint was halted", "ReturnToBase: goal on /navigate_to_pose cancelled", "stopped")
+}
+
+func TestAnEndThatCouldNotBeRecordedIsLogged(t *testing.T) {
+	w := newWorld(t)
+	executor := w.run("record_dir:=recordings")
+	executor.logged("recording to")
+	until(t, "the first record", func() bool {
+		files := must(filepath.Glob(filepath.Join(w.folder, "recordings", "*")))
+		return must(os.Stat(files[0])).Size() > 0
+	})
+	if err := os.RemoveAll(filepath.Join(w.folder, "recordings")); err != nil {
+		t.Fatal(err)
+	}
+	w.write("recordings", "a file where the folder was")
+	executor.signal(syscall.SIGINT)
+	executor.exitsWith(0)
+	w.contains(strings.Join(executor.console.all(), "\n"), "cannot record")
 }
 
 func TestDiagnosticsNameAStuckCancelAndAMissingServer(t *testing.T) {

@@ -7,6 +7,7 @@ import (
 	"math/rand/v2"
 	"os"
 	"sync/atomic"
+	"syscall"
 	"time"
 )
 
@@ -107,7 +108,7 @@ func (r *Recorder) Close() {
 // fileIsGone reports whether someone has deleted the file, or renamed it to keep it.
 func (r *Recorder) fileIsGone() bool {
 	_, err := os.Stat(r.file.Name())
-	return errors.Is(err, fs.ErrNotExist)
+	return errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR)
 }
 
 // rotate moves on to a new file, which starts with the record that the last had no room for.
