@@ -34,9 +34,19 @@ func (t *Tree) Changes() []Change {
 func (n *node) changed(s Status) {
 	first := n.last == Idle
 	n.last = s
-	if t := n.tree; t.tracking {
-		t.changes = append(t.changes, Change{Node: int(n.index), Status: s, First: first, Reason: n.behavior.explain(n)})
+	if n.tree.tracking {
+		change := n.addChange(n.behavior.explain(n))
+		change.Status, change.First = s, first
 	}
+}
+
+// addChange returns a change to fill in where it lies. Copying one whose bytes were just written stalls the CPU.
+func (n *node) addChange(reason string) *Change {
+	t := n.tree
+	t.changes = append(t.changes, Change{})
+	change := &t.changes[len(t.changes)-1]
+	change.Node, change.Reason = int(n.index), reason
+	return change
 }
 
 type blameKey struct {

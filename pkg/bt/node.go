@@ -78,7 +78,7 @@ func (n *node) stop(why string) {
 	n.running, n.last = false, Idle
 	t := n.tree
 	if t.tracking {
-		t.changes = append(t.changes, Change{Node: int(n.index), Halted: true, Reason: why})
+		n.addChange(why).Halted = true
 	}
 	if t.unwinding {
 		t.attempt(func() { n.behavior.halted(n) })
