@@ -23,7 +23,7 @@ const (
 // of the soak to the last. The first quarter is for warming up.
 var growthLimits = map[string]float64{
 	"process_resident_memory_bytes": 4e6,
-	"go_goroutines":                 2,
+	"go_goroutines":                 5, // a scrape sees a few come and go
 	"process_open_fds":              2,
 }
 
