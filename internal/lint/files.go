@@ -4,9 +4,9 @@ import (
 	"cmp"
 	"errors"
 	"maps"
-	"path/filepath"
 	"slices"
 
+	"github.com/bt-executor/bt_executor/internal/userfile"
 	"github.com/bt-executor/bt_executor/pkg/bt"
 )
 
@@ -171,14 +171,12 @@ func fromLoader(faults bt.Errors, severity Severity) []Finding {
 	return findings
 }
 
-// realPaths gives all the names of one file the same spelling.
+// realPaths remembers the answers of userfile.RealPath.
 type realPaths map[string]string
 
 func (known realPaths) of(path string) string {
 	if known[path] == "" {
-		absolute, _ := filepath.Abs(path)
-		resolved, _ := filepath.EvalSymlinks(absolute)
-		known[path] = cmp.Or(resolved, absolute, path)
+		known[path] = userfile.RealPath(path)
 	}
 	return known[path]
 }

@@ -21,6 +21,7 @@ import (
 
 	"go.yaml.in/yaml/v4"
 
+	"github.com/bt-executor/bt_executor/internal/userfile"
 	"github.com/bt-executor/bt_executor/pkg/bt"
 )
 
@@ -110,18 +111,10 @@ func IsYAML(path string) bool {
 }
 
 func readLimited(path string) ([]byte, error) {
-	// Opening a pipe would wait for ever.
-	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
-		return nil, fmt.Errorf("%s: it is not a regular file", path)
-	}
-	file, err := os.Open(path)
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w", path, errors.Unwrap(err))
-	}
-	defer file.Close()
-	data, err := io.ReadAll(io.LimitReader(file, largestFile+1))
-	if len(data) > largestFile {
-		return nil, lineError(path, 1, "a scenario file may have at most %d bytes", largestFile)
+	tooLarge := lineError(path, 1, "a scenario file may have at most %d bytes", largestFile)
+	data, err := userfile.Read(path, largestFile, tooLarge)
+	if err != nil && !errors.Is(err, tooLarge) {
+		return nil, fmt.Errorf("%s: %w", path, err)
 	}
 	return data, err
 }

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/bt-executor/bt_executor/internal/userfile"
 	"github.com/bt-executor/bt_executor/pkg/bt/internal/xmltree"
 )
 
@@ -44,7 +45,7 @@ type treeDef struct {
 // A document comes back with the error whenever the file itself is readable XML. Build then
 // repeats those errors together with its own, so that one run can report them all.
 func ReadFile(path string, o Options) (*Document, error) {
-	xml, err := readRegularFile(path, maxFileBytes)
+	xml, err := userfile.Read(path, maxFileBytes, errTooLarge)
 	if err != nil {
 		return nil, Errors{{File: path, Message: "cannot read the file: " + err.Error(), cause: err}}
 	}

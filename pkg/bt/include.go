@@ -3,10 +3,10 @@ package bt
 import (
 	"errors"
 	"fmt"
-	"io"
-	"io/fs"
 	"os"
 	"path/filepath"
+
+	"github.com/bt-executor/bt_executor/internal/userfile"
 )
 
 func (r *reader) includeAll(f *file, root *element) {
@@ -19,7 +19,7 @@ func (r *reader) includeAll(f *file, root *element) {
 			r.reading = map[string]bool{}
 		}
 		if self == "" {
-			self = realPath(f.name)
+			self = userfile.RealPath(f.name)
 			r.reading[self] = true
 		}
 		if err := r.include(f, e); err != nil {
@@ -39,7 +39,7 @@ func (r *reader) include(from *file, e *element) error {
 	if err != nil {
 		return err
 	}
-	resolved := realPath(path)
+	resolved := userfile.RealPath(path)
 	if inProgress, seen := r.reading[resolved]; inProgress {
 		return fmt.Errorf("%s includes itself", path)
 	} else if seen {
@@ -48,7 +48,7 @@ func (r *reader) include(from *file, e *element) error {
 	if r.reading[resolved] = false; len(r.reading) > maxFiles {
 		return fmt.Errorf("there are more included files than the limit of %d", maxFiles)
 	}
-	xml, err := readRegularFile(path, r.bytesLeft)
+	xml, err := userfile.Read(path, r.bytesLeft, errTooLarge)
 	if err != nil {
 		return fmt.Errorf("cannot include %s: %w", path, err)
 	}
@@ -86,43 +86,4 @@ func FindPackage(name string) (string, error) {
 	return "", fmt.Errorf("the package %q is not on AMENT_PREFIX_PATH; source its workspace", name)
 }
 
-// realPath gives all the names of one file the same spelling.
-func realPath(path string) string {
-	if resolved, err := filepath.EvalSymlinks(path); err == nil {
-		path = resolved
-	}
-	if absolute, err := filepath.Abs(path); err == nil {
-		path = absolute
-	}
-	return path
-}
-
 var errTooLarge = fmt.Errorf("a tree file and its includes may not exceed the limit of %d MiB", maxFileBytes>>20)
-
-// readRegularFile never waits on a pipe or a device, since anyone on the network can name a path.
-func readRegularFile(path string, limit int) ([]byte, error) {
-	info, err := os.Stat(path)
-	switch {
-	case err != nil:
-		return nil, withoutPath(err)
-	case !info.Mode().IsRegular():
-		return nil, errors.New("it is not a regular file")
-	case info.Size() > int64(limit):
-		return nil, errTooLarge
-	}
-	f, err := os.Open(path)
-	if err != nil {
-		return nil, withoutPath(err)
-	}
-	defer func() { _ = f.Close() }()
-	// Files in /proc claim to be regular and empty, and some block when read.
-	data, err := io.ReadAll(io.LimitReader(f, info.Size()))
-	return data, withoutPath(err)
-}
-
-func withoutPath(err error) error {
-	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
-		return pathErr.Err
-	}
-	return err
-}

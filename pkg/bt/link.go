@@ -5,6 +5,8 @@ import (
 	"encoding/hex"
 	"maps"
 	"slices"
+
+	"github.com/bt-executor/bt_executor/internal/userfile"
 )
 
 // TreeFile returns the name of the file that a tree is written in, or "" if there is no such tree.
@@ -29,7 +31,7 @@ func (d *Document) Link(others []*Document) *Document {
 			switch first := linked.byID[tree.id]; {
 			case first == nil:
 				linked.byID[tree.id], linked.trees = tree, append(linked.trees, tree)
-			case d.byID[tree.id] == nil && realPath(first.file.name) != realPath(tree.file.name):
+			case d.byID[tree.id] == nil && userfile.RealPath(first.file.name) != userfile.RealPath(tree.file.name):
 				ambiguous[tree.id] = true
 			}
 		}

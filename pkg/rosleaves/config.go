@@ -11,11 +11,11 @@ import (
 	"cmp"
 	"errors"
 	"io/fs"
-	"os"
 	"slices"
 	"sync"
 
 	"github.com/bt-executor/bt_executor/config"
+	"github.com/bt-executor/bt_executor/internal/userfile"
 	"github.com/bt-executor/bt_executor/pkg/bt"
 	"github.com/bt-executor/bt_executor/pkg/ros"
 	"github.com/bt-executor/bt_executor/pkg/rosleaves/internal/input"
@@ -69,7 +69,7 @@ func loadConfig(files []string) (_ *Config, errs []*spec.Error, whole bool) {
 	documents := []*spec.Document{shipped["leaves.yaml"]()}
 	whole = true
 	for _, name := range files {
-		content, err := readFile(name)
+		content, err := userfile.Read(name, maxFileBytes, errTooLarge)
 		switch {
 		case err == nil:
 			document := spec.Parse(name, content, false)
@@ -77,7 +77,7 @@ func loadConfig(files []string) (_ *Config, errs []*spec.Error, whole bool) {
 		case errors.Is(err, fs.ErrNotExist) && shipped[name] != nil:
 			documents = append(documents, shipped[name]())
 		default:
-			errs, whole = append(errs, spec.Pos{File: name}.Errorf("cannot read the leaves file: %w", cmp.Or(errors.Unwrap(err), err))), false
+			errs, whole = append(errs, spec.Pos{File: name}.Errorf("cannot read the leaves file: %w", err)), false
 		}
 	}
 	file, faults := spec.Merge(documents...)
@@ -86,19 +86,7 @@ func loadConfig(files []string) (_ *Config, errs []*spec.Error, whole bool) {
 
 const maxFileBytes = 1 << 20
 
-// readFile refuses a pipe or a device, which might never end.
-func readFile(name string) ([]byte, error) {
-	info, err := os.Stat(name)
-	switch {
-	case err != nil:
-		return nil, err
-	case !info.Mode().IsRegular():
-		return nil, errors.New("it is not a regular file")
-	case info.Size() > maxFileBytes:
-		return nil, errors.New("it exceeds the limit of 1 MiB")
-	}
-	return os.ReadFile(name)
-}
+var errTooLarge = errors.New("it exceeds the limit of 1 MiB")
 
 // treeErrors sorts the faults, and drops those that an anchor has repeated.
 func treeErrors(errs []*spec.Error) bt.Errors {
