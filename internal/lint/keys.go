@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/bt-executor/bt_executor/internal/suggest"
 	"github.com/bt-executor/bt_executor/pkg/bt"
 )
 
@@ -179,7 +180,7 @@ func (in *inspection) warnOfKey(k *keys, o origin, isAssigned bool) *Finding {
 			candidates = slices.AppendSeq(candidates, maps.Keys(in.nodes[o.caller].Attributes))
 		}
 		k.budget -= len(candidates)
-		w.Fix = strings.TrimPrefix(bt.DidYouMean(o.name, candidates), "; ")
+		w.Fix = strings.TrimPrefix(suggest.DidYouMean(o.name, candidates), "; ")
 	}
 	if w.needsWholeTree = w.Fix == ""; !w.needsWholeTree {
 		return w

@@ -11,6 +11,7 @@ import (
 	"go.yaml.in/yaml/v4"
 
 	"github.com/bt-executor/bt_executor/config"
+	"github.com/bt-executor/bt_executor/internal/suggest"
 	"github.com/bt-executor/bt_executor/pkg/bt"
 	"github.com/bt-executor/bt_executor/pkg/ros"
 	"github.com/bt-executor/bt_executor/pkg/ros/msgdef"
@@ -113,7 +114,7 @@ func (c *compiler) endpoint(n, typeNode *yaml.Node, roles ...role) (e endpoint, 
 		for i := range names {
 			names[i] = names[i][1:]
 		}
-		c.errorf(n, "the leaves files have no %s named %q%s", what, n.Value, cmp.Or(bt.DidYouMean(name[1:], names),
+		c.errorf(n, "the leaves files have no %s named %q%s", what, n.Value, cmp.Or(suggest.DidYouMean(name[1:], names),
 			"; they have "+listed(names)+". If a port gives the name, add \"type\" to this step"))
 		return e, ""
 	}

@@ -9,7 +9,7 @@ import (
 
 	"go.yaml.in/yaml/v4"
 
-	"github.com/bt-executor/bt_executor/pkg/bt"
+	"github.com/bt-executor/bt_executor/internal/suggest"
 )
 
 // verb is a kind of step. Its own key holds the subject, as in "publish: scan".
@@ -73,7 +73,7 @@ func (c *compiler) unknownStep(key *yaml.Node) {
 		names, negated = append(names, "expect "+s.name), append(negated, "expect no "+s.name, "expect next "+s.name)
 	}
 	c.expectations++ // it may have been meant as one
-	c.errorf(key, "there is no step %q%s", key.Value, cmp.Or(bt.DidYouMean(key.Value, slices.Concat(names, negated)), "; there are "+listed(names)))
+	c.errorf(key, "there is no step %q%s", key.Value, cmp.Or(suggest.DidYouMean(key.Value, slices.Concat(names, negated)), "; there are "+listed(names)))
 }
 
 func (c *compiler) stepFields(n *yaml.Node, name string, keys ...string) fields {

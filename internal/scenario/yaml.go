@@ -11,7 +11,7 @@ import (
 
 	"go.yaml.in/yaml/v4"
 
-	"github.com/bt-executor/bt_executor/pkg/bt"
+	"github.com/bt-executor/bt_executor/internal/suggest"
 	"github.com/bt-executor/bt_executor/pkg/journal"
 )
 
@@ -269,7 +269,7 @@ func found(n *yaml.Node) string {
 
 // hint ends an error with the name that was probably meant, or else with all of them.
 func hint(name, lead string, names []string) string {
-	return cmp.Or(bt.DidYouMean(name, names), "; "+lead+" "+listed(names))
+	return cmp.Or(suggest.DidYouMean(name, names), "; "+lead+" "+listed(names))
 }
 
 func listed(names []string) string {

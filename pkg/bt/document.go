@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/bt-executor/bt_executor/internal/suggest"
 	"github.com/bt-executor/bt_executor/internal/userfile"
 	"github.com/bt-executor/bt_executor/pkg/bt/internal/xmltree"
 )
@@ -123,7 +124,7 @@ func (d *Document) tree(id string) (*treeDef, *Error) {
 // hintAmong suggests what name may have meant, or else lists the choices.
 func hintAmong(name, plural string, choices []string) string {
 	const most = 20
-	if hint := DidYouMean(name, choices); hint != "" || len(choices) == 0 {
+	if hint := suggest.DidYouMean(name, choices); hint != "" || len(choices) == 0 {
 		return hint
 	}
 	if len(choices) > most {
@@ -174,7 +175,7 @@ func (r *reader) read(name string, xml []byte, inherited format) {
 			r.addModels(f, e)
 		case "include":
 		default:
-			r.warnings.addf(name, e.Line, "<%s> is ignored here%s", e.Tag, DidYouMean(e.Tag, []string{"BehaviorTree", "TreeNodesModel", "include"}))
+			r.warnings.addf(name, e.Line, "<%s> is ignored here%s", e.Tag, suggest.DidYouMean(e.Tag, []string{"BehaviorTree", "TreeNodesModel", "include"}))
 		}
 	}
 }
@@ -231,7 +232,7 @@ func (r *reader) warnOfTypos(f *file, e *element) {
 func (r *reader) suggestAttribute(name string) string {
 	hint, known := r.hints[name]
 	if !known && len(r.hints) < maxErrors {
-		hint = DidYouMean(name, reservedAttributes)
+		hint = suggest.DidYouMean(name, reservedAttributes)
 		r.hints[name] = hint
 	}
 	return hint

@@ -7,6 +7,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/bt-executor/bt_executor/internal/suggest"
 	"github.com/bt-executor/bt_executor/pkg/bt/script"
 )
 
@@ -49,7 +50,7 @@ func (r *Registry) Register(t NodeType) error {
 func (r *Registry) Alias(id, of string, portNames, defaults map[string]string) error {
 	base := r.types[of]
 	if base == nil {
-		return fmt.Errorf("%s: there is no node type %q%s", id, of, DidYouMean(of, r.typeIDs()))
+		return fmt.Errorf("%s: there is no node type %q%s", id, of, suggest.DidYouMean(of, r.typeIDs()))
 	}
 	t := base.clone()
 	t.ID, t.aliasOf = id, base.Base()

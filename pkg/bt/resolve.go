@@ -3,6 +3,8 @@ package bt
 import (
 	"fmt"
 	"slices"
+
+	"github.com/bt-executor/bt_executor/internal/suggest"
 )
 
 // resolve returns n's type. With an error comes a stand-in, so that the rest of the node can be checked.
@@ -116,7 +118,7 @@ func (b *builder) suggest(of Kind, id string) string {
 	if of == SubTree {
 		candidates = b.doc.TreeIDs
 	}
-	hint = DidYouMean(id, candidates())
+	hint = suggest.DidYouMean(id, candidates())
 	b.hints[misspelling{of, id}] = hint
 	return hint
 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/bt-executor/bt_executor/internal/suggest"
 	"github.com/bt-executor/bt_executor/pkg/bt/internal/xmltree"
 )
 
@@ -107,7 +108,7 @@ func (s *Setup) bindPorts() {
 	for _, a := range n.element.Attrs {
 		if !t.AnyPorts && isPortName(a.Name) && t.port(a.Name) == nil {
 			s.fail(noSuchPort(t, a.Name))
-			misspelt = misspelt || DidYouMean(a.Name, t.portNames()) != ""
+			misspelt = misspelt || suggest.DidYouMean(a.Name, t.portNames()) != ""
 			if s.builder.faults.full() {
 				break
 			}

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/bt-executor/bt_executor/internal/suggest"
 	"github.com/bt-executor/bt_executor/pkg/bt"
 )
 
@@ -99,7 +100,7 @@ func (l library) find(id string) (*bt.Document, string, error) {
 		}
 	}
 	if home == nil {
-		missing := fmt.Errorf("there is no tree %.100q in tree_file or behavior_trees%s", id, bt.DidYouMean(id, l.ids()))
+		missing := fmt.Errorf("there is no tree %.100q in tree_file or behavior_trees%s", id, suggest.DidYouMean(id, l.ids()))
 		return nil, "", errors.Join(append([]error{missing}, l.problems...)...)
 	}
 	others := slices.DeleteFunc(slices.Clone(l.documents), func(d *bt.Document) bool { return d == home })

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/bt-executor/bt_executor/internal/suggest"
 	"github.com/bt-executor/bt_executor/pkg/bt"
 	"github.com/bt-executor/bt_executor/pkg/journal"
 	"github.com/bt-executor/bt_executor/pkg/ros/param"
@@ -31,7 +32,7 @@ func (e *Executor) serveParameters() (err error) {
 		return err
 	}
 	for _, name := range e.parameters.Ignored() {
-		hint := bt.DidYouMean(name, slices.Sorted(maps.Keys(e.parameters.Values())))
+		hint := suggest.DidYouMean(name, slices.Sorted(maps.Keys(e.parameters.Values())))
 		e.journal.notice(journal.Warning, "ignoring the unknown parameter %s%s", name, hint)
 	}
 	initial, err := readSettings(e.parameters.Values())

@@ -6,7 +6,7 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/bt-executor/bt_executor/pkg/bt"
+	"github.com/bt-executor/bt_executor/internal/suggest"
 	"github.com/bt-executor/bt_executor/pkg/rosleaves/internal/formula"
 	"github.com/bt-executor/bt_executor/pkg/rosleaves/internal/geometry"
 	"github.com/bt-executor/bt_executor/pkg/rosleaves/internal/input"
@@ -102,7 +102,7 @@ func (k *checker) input(in *spec.Input) (*input.Definition, formula.Variable) {
 		scope = k.topicInput(topic, d)
 		variable.Origin = d.Type
 	case other.Given():
-		k.fail(other.Pos, "same_topic_as", "%s is not an input with a topic%s", other.Value, bt.DidYouMean(other.Value, k.file.Inputs.Names()))
+		k.fail(other.Pos, "same_topic_as", "%s is not an input with a topic%s", other.Value, suggest.DidYouMean(other.Value, k.file.Inputs.Names()))
 	case topic.Type.Given() || !in.Value.Given():
 		k.fail(k.at, "", "an input needs a topic, a tf, or a value made from other inputs")
 	default:

@@ -9,7 +9,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/bt-executor/bt_executor/pkg/bt"
+	"github.com/bt-executor/bt_executor/internal/suggest"
 	"github.com/bt-executor/bt_executor/pkg/ros"
 	"github.com/bt-executor/bt_executor/pkg/rosleaves/internal/formula"
 	"github.com/bt-executor/bt_executor/pkg/rosleaves/internal/geometry"
@@ -99,7 +99,7 @@ func nearestField(t *ros.MessageType, path string) string {
 	for _, field := range owner.Fields {
 		names = append(names, field.Name)
 	}
-	return bt.DidYouMean(name, names)
+	return suggest.DidYouMean(name, names)
 }
 
 // suits reports whether a value of one type can fill a field of the other.

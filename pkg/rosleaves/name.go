@@ -5,7 +5,7 @@ import (
 	"regexp"
 	"slices"
 
-	"github.com/bt-executor/bt_executor/pkg/bt"
+	"github.com/bt-executor/bt_executor/internal/suggest"
 	"github.com/bt-executor/bt_executor/pkg/rosleaves/internal/formula"
 	"github.com/bt-executor/bt_executor/pkg/rosleaves/internal/spec"
 )
@@ -32,7 +32,7 @@ func (k *checker) graphName(key string, written spec.Text) graphName {
 			for _, p := range k.ports {
 				ports = append(ports, p.Name)
 			}
-			return "", fmt.Errorf("{%s} is not a port of this entry%s", port, bt.DidYouMean(port, ports))
+			return "", fmt.Errorf("{%s} is not a port of this entry%s", port, suggest.DidYouMean(port, ports))
 		}
 		name.ports = append(name.ports, port)
 		return "port", nil

@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/bt-executor/bt_executor/pkg/bt"
+	"github.com/bt-executor/bt_executor/internal/suggest"
 	"github.com/bt-executor/bt_executor/pkg/journal"
 	"github.com/bt-executor/bt_executor/pkg/ros"
 	"github.com/bt-executor/bt_executor/pkg/rosleaves/internal/formula"
@@ -36,7 +36,7 @@ func (k *checker) haltSteps(steps spec.Steps) []haltStepPlan {
 		}
 		for _, given := range step.Value {
 			if !slices.Contains(names, given.Name) {
-				k.fail(given.Pos, key, "there is no port %q%s", given.Name, bt.DidYouMean(given.Name, names))
+				k.fail(given.Pos, key, "there is no port %q%s", given.Name, suggest.DidYouMean(given.Name, names))
 			}
 		}
 		plans = append(plans, p)
@@ -47,7 +47,7 @@ func (k *checker) haltSteps(steps spec.Steps) []haltStepPlan {
 func (k *checker) haltTarget(step *spec.Entry[spec.Map[spec.Expression]]) *sendPlan {
 	candidates := append(k.file.Publishers.Names(), k.file.Services.Names()...)
 	if !slices.Contains(candidates, step.Name) {
-		k.fail(step.Pos, "on_halt", "%s is not one of the publishers or services%s", step.Name, bt.DidYouMean(step.Name, candidates))
+		k.fail(step.Pos, "on_halt", "%s is not one of the publishers or services%s", step.Name, suggest.DidYouMean(step.Name, candidates))
 		return nil
 	}
 	declared := k.leaves[slices.IndexFunc(k.leaves, func(l *declaredLeaf) bool { return l.model.ID == step.Name })]

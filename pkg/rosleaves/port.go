@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/bt-executor/bt_executor/internal/suggest"
 	"github.com/bt-executor/bt_executor/pkg/bt"
 	"github.com/bt-executor/bt_executor/pkg/ros"
 	"github.com/bt-executor/bt_executor/pkg/rosleaves/internal/formula"
@@ -136,7 +137,7 @@ func (c *catalog) newPortType(name string) (*portType, error) {
 	parsed, err := ros.ParseTypeName(name, "msg")
 	if err != nil || parsed.Folder != "msg" {
 		return nil, fmt.Errorf("unknown type %q (there are %s, and messages such as nav_msgs/msg/Path)%s",
-			name, strings.Join(portTypeNames, ", "), bt.DidYouMean(name, portTypeNames))
+			name, strings.Join(portTypeNames, ", "), suggest.DidYouMean(name, portTypeNames))
 	}
 	return customPort(parsed.String(), c.lazyMessageType(parsed.String()), func(value any) (any, error) {
 		t, err := c.types.Message(parsed.String())

@@ -20,7 +20,7 @@ import (
 	"github.com/expr-lang/expr/file"
 	"github.com/expr-lang/expr/parser"
 
-	"github.com/bt-executor/bt_executor/pkg/bt"
+	"github.com/bt-executor/bt_executor/internal/suggest"
 	"github.com/bt-executor/bt_executor/pkg/ros"
 )
 
@@ -175,7 +175,7 @@ func noField(t *ros.MessageType, name string) error {
 	if len(fields) == 0 {
 		return fmt.Errorf("%s has no field %q, nor any other", t.Name, name)
 	}
-	hint := bt.DidYouMean(name, slices.AppendSeq(slices.Clone(fields), maps.Keys(t.Constants)))
+	hint := suggest.DidYouMean(name, slices.AppendSeq(slices.Clone(fields), maps.Keys(t.Constants)))
 	return fmt.Errorf("%s has no field %q (it has %s)%s", t.Name, name, strings.Join(fields, ", "), hint)
 }
 

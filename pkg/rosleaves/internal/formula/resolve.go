@@ -11,7 +11,7 @@ import (
 	"github.com/expr-lang/expr/builtin"
 	"github.com/expr-lang/expr/parser"
 
-	"github.com/bt-executor/bt_executor/pkg/bt"
+	"github.com/bt-executor/bt_executor/internal/suggest"
 	"github.com/bt-executor/bt_executor/pkg/ros"
 )
 
@@ -141,7 +141,7 @@ func (r *resolver) constant(node *ast.Node, name string) {
 		return
 	}
 	variables := slices.Sorted(maps.Keys(r.scope.Variables))
-	hint := bt.DidYouMean(name, slices.AppendSeq(slices.Clone(variables), maps.Keys(constants)))
+	hint := suggest.DidYouMean(name, slices.AppendSeq(slices.Clone(variables), maps.Keys(constants)))
 	if hint == "" {
 		hint = quotingHint(name)
 	}
@@ -220,7 +220,7 @@ func (r *resolver) call(call *ast.CallNode) {
 	name := callee.Value
 	fn, ok := functions[name]
 	if !ok {
-		r.fail(fmt.Errorf("unknown function %q%s", name, bt.DidYouMean(name, slices.AppendSeq(slices.Clone(builtin.Names), maps.Keys(functions)))))
+		r.fail(fmt.Errorf("unknown function %q%s", name, suggest.DidYouMean(name, slices.AppendSeq(slices.Clone(builtin.Names), maps.Keys(functions)))))
 		return
 	}
 	var argument *access

@@ -8,7 +8,7 @@ import (
 
 	"go.yaml.in/yaml/v4"
 
-	"github.com/bt-executor/bt_executor/pkg/bt"
+	"github.com/bt-executor/bt_executor/internal/suggest"
 )
 
 // decoder fills the types of this package from nodes, and gathers every error.
@@ -84,7 +84,7 @@ func (d *decoder) decodeStruct(n *node, target reflect.Value) {
 	for _, p := range n.pairs {
 		i := slices.Index(keys, p.key)
 		if i < 0 {
-			hint := bt.DidYouMean(p.key, keys)
+			hint := suggest.DidYouMean(p.key, keys)
 			if hint == "" {
 				hint = "; the keys are " + strings.Join(keys, ", ")
 			}

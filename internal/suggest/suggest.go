@@ -1,4 +1,5 @@
-package bt
+// Package suggest finds the name that a user meant to type.
+package suggest
 
 import (
 	"fmt"
