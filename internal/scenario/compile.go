@@ -162,7 +162,7 @@ func (c *compiler) setUp(f fields) {
 func (c *compiler) robotSettings(n *yaml.Node) map[string]any {
 	values := map[string]any{}
 	for _, p := range c.pairs(n) {
-		name, value := p.key.Value, plain(p.value)
+		name, value := p.key.Value, dataOf(p.value)
 		if name == "at" {
 			at := c.pose(p.value)
 			value = fmt.Sprintf("%v;%v;%v", at.X, at.Y, at.Yaw)

@@ -10,7 +10,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -22,6 +21,7 @@ import (
 	"go.yaml.in/yaml/v4"
 
 	"github.com/bt-executor/bt_executor/internal/userfile"
+	"github.com/bt-executor/bt_executor/internal/yamlfile"
 	"github.com/bt-executor/bt_executor/pkg/bt"
 )
 
@@ -134,17 +134,11 @@ func Parse(path string, data []byte, options Options) ([]*Scenario, error) {
 		return nil, lineError(path, 1, "this is XML, not a scenario; a scenario is YAML, and names its tree with \"tree\"")
 	}
 	l := loader{expander: expander{reader: &reader{file: path}}, options: options, catalogs: map[string]*catalog{}}
-	decoder := yaml.NewDecoder(bytes.NewReader(data))
-	for {
-		var document yaml.Node
-		err := decoder.Decode(&document)
-		if errors.Is(err, io.EOF) {
-			break
-		}
+	for root, err := range yamlfile.Documents(data) {
 		if err != nil {
 			return nil, syntaxError(path, data, err)
 		}
-		if root := document.Content[0]; root.ShortTag() != "!!null" {
+		if root.ShortTag() != "!!null" {
 			l.document(l.expand(root, nil, 0))
 		}
 	}

@@ -88,7 +88,7 @@ func (c *compiler) looseValue(owner *ros.MessageType, field ros.Field, n *yaml.N
 	case owner.Constants[n.Value] != nil:
 		return owner.Constants[n.Value]
 	}
-	return plain(n)
+	return dataOf(n)
 }
 
 // blend returns a copy of a message that lies a share of the way from one to

@@ -5,6 +5,8 @@ import (
 	"strings"
 
 	"go.yaml.in/yaml/v4"
+
+	"github.com/bt-executor/bt_executor/internal/plain"
 )
 
 const blackboardPrefix = "blackboard."
@@ -47,7 +49,7 @@ func (c *compiler) parameterValues(n *yaml.Node, prefix string) map[string]any {
 
 // parameterValue returns a node as one of the types that a ROS parameter can have.
 func parameterValue(n *yaml.Node) (any, bool) {
-	value := plain(n)
+	value := dataOf(n)
 	list, isList := value.([]any)
 	if !isList {
 		return value, n.Kind == yaml.ScalarNode
@@ -62,7 +64,7 @@ func parameterValue(n *yaml.Node) (any, bool) {
 		return integers, true
 	}
 	for i, item := range list {
-		if x, ok := number(item); ok {
+		if x, ok := plain.Number(item); ok {
 			list[i] = x
 		}
 	}

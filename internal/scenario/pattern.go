@@ -9,6 +9,7 @@ import (
 
 	"go.yaml.in/yaml/v4"
 
+	"github.com/bt-executor/bt_executor/internal/plain"
 	"github.com/bt-executor/bt_executor/pkg/ros"
 )
 
@@ -90,7 +91,7 @@ func (c *compiler) untypedPattern(n *yaml.Node) pattern {
 	case n.Kind == yaml.MappingNode:
 		return c.messagePattern(nil, n)
 	}
-	want, catalog := plain(n), c.catalog
+	want, catalog := dataOf(n), c.catalog
 	if _, isText := want.(string); !isText {
 		return func(value any) bool { return value == any(n.Value) || equal(asNumber(value), asNumber(want)) }
 	}
@@ -133,7 +134,7 @@ func (c *compiler) comparison(n *yaml.Node, allowed ...string) pattern {
 		}
 		limit := c.number(n)
 		parts = append(parts, func(value any) bool {
-			x, ok := number(numberInText(value))
+			x, ok := plain.Number(numberInText(value))
 			return ok && sign*x > sign*limit
 		})
 		return limit
@@ -169,8 +170,8 @@ func all(parts []pattern) pattern {
 }
 
 func equal(got, want any) bool {
-	x, isNumber := number(got)
-	y, wantsNumber := number(want)
+	x, isNumber := plain.Number(got)
+	y, wantsNumber := plain.Number(want)
 	switch {
 	case !isNumber || !wantsNumber:
 		return reflect.DeepEqual(got, want)
@@ -182,19 +183,6 @@ func equal(got, want any) bool {
 		return x == y // a count or a stamp, where the tolerance would be more than 1
 	default:
 		return math.Abs(x-y) <= numberTolerance*max(math.Abs(y), numberTolerance)
-	}
-}
-
-func number(value any) (float64, bool) {
-	switch v := reflect.ValueOf(value); {
-	case v.CanInt():
-		return float64(v.Int()), true
-	case v.CanUint():
-		return float64(v.Uint()), true
-	case v.CanFloat():
-		return v.Float(), true
-	default:
-		return 0, false
 	}
 }
 

@@ -66,7 +66,7 @@ func (c *compiler) answers(name string, n *yaml.Node) []answer {
 		}
 		for _, output := range c.pairs(f["outputs"]) {
 			c.claimPort(name, output.key, output.key.Value)
-			a.outputs[output.key.Value] = bt.ValueOf(plain(output.value))
+			a.outputs[output.key.Value] = bt.ValueOf(dataOf(output.value))
 			c.stubs[name].outputs = append(c.stubs[name].outputs, output.key.Value)
 		}
 		answers = append(answers, a)

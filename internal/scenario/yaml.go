@@ -11,7 +11,9 @@ import (
 
 	"go.yaml.in/yaml/v4"
 
+	"github.com/bt-executor/bt_executor/internal/plain"
 	"github.com/bt-executor/bt_executor/internal/suggest"
+	"github.com/bt-executor/bt_executor/internal/yamlfile"
 	"github.com/bt-executor/bt_executor/pkg/journal"
 )
 
@@ -154,7 +156,7 @@ func (r *reader) choice(n *yaml.Node, words ...string) string {
 func (r *reader) flag(n *yaml.Node) bool { return r.choice(n, "true", "false") == "true" }
 
 func (r *reader) number(n *yaml.Node) float64 {
-	x, ok := number(plain(n))
+	x, ok := plain.Number(dataOf(n))
 	if !ok || math.IsNaN(x) {
 		r.errorf(n, "expected a number, but found %s", found(n))
 	}
@@ -165,7 +167,7 @@ func (r *reader) count(n *yaml.Node) int {
 	if n == nil {
 		return 0
 	}
-	count, _ := plain(n).(int64)
+	count, _ := dataOf(n).(int64)
 	if count < 1 || count > mostWork {
 		r.errorf(n, "expected a count from 1 to %d, but found %s", mostWork, found(n))
 	}
@@ -213,32 +215,23 @@ func (r *reader) period(n *yaml.Node) time.Duration {
 	return r.duration(n)
 }
 
-// plain returns a node as bool, int64, float64, string, []any or map[string]any.
-func plain(n *yaml.Node) any {
+// dataOf returns a node as bool, int64, float64, string, []any or map[string]any.
+func dataOf(n *yaml.Node) any {
 	switch n.Kind {
 	case yaml.SequenceNode:
 		list := make([]any, len(n.Content))
 		for i, item := range n.Content {
-			list[i] = plain(item)
+			list[i] = dataOf(item)
 		}
 		return list
 	case yaml.MappingNode:
 		entries := map[string]any{}
 		for entry := range slices.Chunk(n.Content, 2) {
-			entries[entry[0].Value] = plain(entry[1])
+			entries[entry[0].Value] = dataOf(entry[1])
 		}
 		return entries
 	}
-	var value any
-	if n.Decode(&value) == nil {
-		switch v := value.(type) {
-		case int:
-			return int64(v)
-		case bool, int64, uint64, float64:
-			return v
-		}
-	}
-	return n.Value
+	return yamlfile.Scalar(n)
 }
 
 // flow writes a node on one line.

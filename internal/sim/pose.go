@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/bt-executor/bt_executor/internal/plain"
 	"github.com/bt-executor/bt_executor/pkg/ros"
 )
 
@@ -34,13 +35,8 @@ func PoseOf(m ros.Message) Pose {
 	if inner, ok := m["pose"].(ros.Message); ok {
 		return PoseOf(inner)
 	}
-	position, _ := m["position"].(ros.Message)
-	orientation, _ := m["orientation"].(ros.Message)
-	x, _ := position["x"].(float64)
-	y, _ := position["y"].(float64)
-	z, _ := orientation["z"].(float64)
-	w, _ := orientation["w"].(float64)
-	return Pose{x, y, math.Atan2(2*w*z, w*w-z*z)}
+	x, y, yaw := plain.FloorPose(m)
+	return Pose{x, y, yaw}
 }
 
 // Message returns the pose as a geometry_msgs Pose.

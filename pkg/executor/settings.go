@@ -4,11 +4,11 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"reflect"
 	"slices"
 	"strings"
 	"time"
 
+	"github.com/bt-executor/bt_executor/internal/plain"
 	"github.com/bt-executor/bt_executor/pkg/bt"
 	"github.com/bt-executor/bt_executor/pkg/ros/param"
 )
@@ -133,11 +133,7 @@ func blackboardValues(values map[string]any) map[string]bt.Value {
 		if !ok || value == nil {
 			continue
 		}
-		if array := reflect.ValueOf(value); array.Kind() == reflect.Slice {
-			list := make([]any, array.Len())
-			for i := range list {
-				list[i] = array.Index(i).Interface()
-			}
+		if list, ok := plain.Items(value); ok {
 			value = list
 		}
 		entries[key] = bt.ValueOf(value)

@@ -3,11 +3,12 @@ package journal
 import (
 	"fmt"
 	"maps"
-	"math"
 	"reflect"
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/bt-executor/bt_executor/internal/plain"
 )
 
 const (
@@ -57,14 +58,11 @@ func briefMessage(message map[string]any) string {
 			return strconv.FormatFloat(float64(sec)+float64(nanosec)/1e9, 'f', -1, 64) + "s"
 		}
 	}
-	position, hasPosition := message["position"].(map[string]any)
-	orientation, hasOrientation := message["orientation"].(map[string]any)
+	_, hasPosition := message["position"].(map[string]any)
+	_, hasOrientation := message["orientation"].(map[string]any)
 	if hasPosition && hasOrientation {
-		x, _ := position["x"].(float64)
-		y, _ := position["y"].(float64)
-		z, _ := orientation["z"].(float64)
-		w, _ := orientation["w"].(float64)
-		return fmt.Sprintf("%.5g;%.5g;%.3g", x, y, math.Atan2(2*w*z, w*w-z*z))
+		x, y, yaw := plain.FloorPose(message)
+		return fmt.Sprintf("%.5g;%.5g;%.3g", x, y, yaw)
 	}
 	var fields []string
 	for _, name := range slices.Sorted(maps.Keys(message)) {

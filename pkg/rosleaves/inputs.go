@@ -6,9 +6,9 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/bt-executor/bt_executor/internal/plain"
 	"github.com/bt-executor/bt_executor/internal/suggest"
 	"github.com/bt-executor/bt_executor/pkg/rosleaves/internal/formula"
-	"github.com/bt-executor/bt_executor/pkg/rosleaves/internal/geometry"
 	"github.com/bt-executor/bt_executor/pkg/rosleaves/internal/input"
 	"github.com/bt-executor/bt_executor/pkg/rosleaves/internal/spec"
 )
@@ -194,7 +194,7 @@ func (k *checker) initialValue(initial spec.Data, t formula.Type) (any, error) {
 	}
 	switch {
 	case t.Kind == formula.Float && got == formula.Int:
-		number, _ := geometry.Number(initial.Value)
+		number, _ := plain.Number(initial.Value)
 		return number, nil
 	case t.Kind != got && t.Kind != formula.Any:
 		return nil, fmt.Errorf("%v is not %v, as the input's value is", initial.Value, t)

@@ -9,10 +9,10 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/bt-executor/bt_executor/internal/plain"
 	"github.com/bt-executor/bt_executor/internal/suggest"
 	"github.com/bt-executor/bt_executor/pkg/ros"
 	"github.com/bt-executor/bt_executor/pkg/rosleaves/internal/formula"
-	"github.com/bt-executor/bt_executor/pkg/rosleaves/internal/geometry"
 	"github.com/bt-executor/bt_executor/pkg/rosleaves/internal/spec"
 )
 
@@ -144,7 +144,7 @@ func (c *catalog) fitPoses(field ros.Field, value any) (any, error) {
 	if field.Shape == ros.Single {
 		return c.fitPose(field.Message.Name, value)
 	}
-	items, isList := geometry.Items(value)
+	items, isList := plain.Items(value)
 	if !isList {
 		var err error
 		if items, err = c.atlas.Poses(value); err != nil {
@@ -163,7 +163,7 @@ func (c *catalog) fitPoses(field ros.Field, value any) (any, error) {
 
 func (c *catalog) fitPose(typeName string, value any) (any, error) {
 	_, isText := value.(string)
-	_, isList := geometry.Items(value)
+	_, isList := plain.Items(value)
 	message, _ := value.(ros.Message)
 	_, isStamped := ros.GetPath(message, "pose.position")
 	if frame, _ := ros.GetPath(message, "header.frame_id"); !isText && !isList && (!isStamped || typeName == poseType && frame != "") {

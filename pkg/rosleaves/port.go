@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/bt-executor/bt_executor/internal/plain"
 	"github.com/bt-executor/bt_executor/internal/suggest"
 	"github.com/bt-executor/bt_executor/pkg/bt"
 	"github.com/bt-executor/bt_executor/pkg/ros"
@@ -179,7 +180,7 @@ func (c *catalog) listPort(name, itemName string) (*portType, error) {
 		if text, ok := value.(string); ok {
 			value = geometry.SplitList(text)
 		}
-		items, ok := geometry.Items(value)
+		items, ok := plain.Items(value)
 		if !ok {
 			items = []any{value}
 		}

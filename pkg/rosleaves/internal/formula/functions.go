@@ -10,6 +10,7 @@ import (
 	"github.com/expr-lang/expr/conf"
 	"github.com/expr-lang/expr/vm/runtime"
 
+	"github.com/bt-executor/bt_executor/internal/plain"
 	"github.com/bt-executor/bt_executor/pkg/ros"
 	"github.com/bt-executor/bt_executor/pkg/rosleaves/internal/geometry"
 )
@@ -98,11 +99,11 @@ func seconds(args ...any) (any, error) {
 
 // Seconds reads a Time or a Duration.
 func Seconds(message ros.Message) (float64, error) {
-	whole, ok := geometry.Number(message["sec"])
+	whole, ok := plain.Number(message["sec"])
 	if !ok {
 		return 0, errors.New("the message is neither a Time nor a Duration")
 	}
-	fraction, _ := geometry.Number(message["nanosec"])
+	fraction, _ := plain.Number(message["nanosec"])
 	return whole + fraction/1e9, nil
 }
 

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"math"
 
+	"github.com/bt-executor/bt_executor/internal/plain"
 	"github.com/bt-executor/bt_executor/pkg/ros"
 )
 
@@ -111,7 +112,7 @@ func (n *numbers) field(m ros.Message, name string) float64 {
 	if m[name] == nil {
 		return 0
 	}
-	value, ok := Number(m[name])
+	value, ok := plain.Number(m[name])
 	if !ok || math.IsNaN(value) || math.IsInf(value, 0) {
 		n.err = fmt.Errorf("%s is %v, not a finite number", name, m[name])
 	}
@@ -128,21 +129,4 @@ func (n *numbers) quaternion(m ros.Message) Quaternion {
 		return noRotation
 	}
 	return q
-}
-
-// Number converts the numeric types that messages, YAML and expressions produce.
-func Number(value any) (float64, bool) {
-	switch v := value.(type) {
-	case float64:
-		return v, true
-	case int64:
-		return float64(v), true
-	case int:
-		return float64(v), true
-	case uint64:
-		return float64(v), true
-	case float32:
-		return float64(v), true
-	}
-	return 0, false
 }

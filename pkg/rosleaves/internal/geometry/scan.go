@@ -4,6 +4,7 @@ import (
 	"errors"
 	"math"
 
+	"github.com/bt-executor/bt_executor/internal/plain"
 	"github.com/bt-executor/bt_executor/pkg/ros"
 )
 
@@ -19,10 +20,10 @@ func NearestAhead(scan ros.Message, halfAngle float64) (float64, error) {
 	if !ok {
 		return 0, errors.New("the message is not a LaserScan")
 	}
-	first, _ := Number(scan["angle_min"])
-	step, _ := Number(scan["angle_increment"])
-	shortest, _ := Number(scan["range_min"])
-	longest, _ := Number(scan["range_max"])
+	first, _ := plain.Number(scan["angle_min"])
+	step, _ := plain.Number(scan["angle_increment"])
+	shortest, _ := plain.Number(scan["range_min"])
+	longest, _ := plain.Number(scan["range_max"])
 
 	nearest, usable := longest, false
 	for i, beam := range ranges {

@@ -5,11 +5,11 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"reflect"
 	"slices"
 	"strconv"
 	"strings"
 
+	"github.com/bt-executor/bt_executor/internal/plain"
 	"github.com/bt-executor/bt_executor/pkg/ros"
 )
 
@@ -41,7 +41,7 @@ func (a *Atlas) Pose(value any) (ros.Message, error) {
 		}
 		return pose, nil
 	}
-	if list, ok := Items(value); ok && len(list) == 3 {
+	if list, ok := plain.Items(value); ok && len(list) == 3 {
 		value = ros.Message{"x": list[0], "y": list[1], "yaw": list[2]}
 	}
 	message, ok := value.(ros.Message)
@@ -116,7 +116,7 @@ func (a *Atlas) Poses(value any) ([]any, error) {
 			value = v["goals"]
 		}
 	}
-	list, ok := Items(value)
+	list, ok := plain.Items(value)
 	if !ok {
 		return nil, errors.New("not a list of poses")
 	}
@@ -185,20 +185,4 @@ func FromJSON(value any) (any, error) {
 		return nil, fmt.Errorf("bad JSON: %w", err)
 	}
 	return decoded, nil
-}
-
-// Items returns the elements of a slice of any type.
-func Items(value any) ([]any, bool) {
-	if list, ok := value.([]any); ok {
-		return list, true
-	}
-	slice := reflect.ValueOf(value)
-	if slice.Kind() != reflect.Slice {
-		return nil, false
-	}
-	list := make([]any, slice.Len())
-	for i := range list {
-		list[i] = slice.Index(i).Interface()
-	}
-	return list, true
 }

@@ -1,14 +1,14 @@
 package spec
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
-	"io"
 	"slices"
 	"strings"
 
 	"go.yaml.in/yaml/v4"
+
+	"github.com/bt-executor/bt_executor/internal/yamlfile"
 )
 
 // maxNodes bounds a file once its aliases are expanded.
@@ -75,18 +75,12 @@ type Document struct {
 // Parse reads one file. Its errors are reported by Merge.
 func Parse(name string, content []byte, shipped bool) *Document {
 	p := &parser{file: Pos{File: name, Shipped: shipped}}
-	decoder := yaml.NewDecoder(bytes.NewReader(content))
 	document := &Document{}
-	for {
-		var parsed yaml.Node
-		err := decoder.Decode(&parsed)
-		if errors.Is(err, io.EOF) {
-			break
-		}
+	for parsed, err := range yamlfile.Documents(content) {
 		if err != nil {
 			return &Document{Unreadable: true, errs: []*Error{p.syntaxError(err)}}
 		}
-		switch root := p.convert(parsed.Content[0]); {
+		switch root := p.convert(parsed); {
 		case p.nodes > maxNodes:
 			// What is left of the file would only add errors of its own.
 			return &Document{Unreadable: true, errs: []*Error{p.tooLarge}}

@@ -9,6 +9,8 @@ import (
 	"time"
 
 	"go.yaml.in/yaml/v4"
+
+	"github.com/bt-executor/bt_executor/internal/yamlfile"
 )
 
 // Map is a YAML map, in the order in which it was written.
@@ -157,16 +159,10 @@ func plain(n *node) any {
 		}
 		return fields
 	}
-	var decoded any
-	if n.scalar.Decode(&decoded) == nil {
-		switch v := decoded.(type) {
-		case int:
-			return int64(v)
-		case nil, bool, int64, uint64, float64:
-			return v
-		}
+	if n.isNull() {
+		return nil
 	}
-	return n.scalar.Value
+	return yamlfile.Scalar(n.scalar)
 }
 
 // Fields says how to fill a message. Nested maps and lists are flattened to paths.
