@@ -86,6 +86,12 @@ const (
 	OnStart
 )
 
+// ParseRule reads "recheck" or "on_start".
+func ParseRule(name string) (_ Rule, ok bool) {
+	rule, ok := map[string]Rule{"recheck": Recheck, "on_start": OnStart}[name]
+	return rule, ok
+}
+
 // Options are the choices made when reading and building a tree. The zero value is ready to use.
 type Options struct {
 	// TreeID names the tree to build. The default is the document's main tree.

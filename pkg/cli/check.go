@@ -49,7 +49,7 @@ only warnings. docs/check.md explains each warning.`,
 	flags.BoolVar(&r.strict, "strict", false, "fail on warnings too")
 	flags.BoolVar(&r.asJSON, "json", false, "print the findings as a JSON array")
 	command.RunE = func(_ *cobra.Command, files []string) error {
-		rule, ok := map[string]bt.Rule{"recheck": bt.Recheck, "on_start": bt.OnStart}[r.preconditions]
+		rule, ok := bt.ParseRule(r.preconditions)
 		if !ok {
 			return usageError{fmt.Errorf("--preconditions is recheck or on_start, not %q", r.preconditions)}
 		}

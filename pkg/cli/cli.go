@@ -43,7 +43,6 @@ func Main(register func(*bt.Registry) error) {
 func run(nodes *bt.Registry, args []string, stdout, stderr io.Writer) int {
 	root := newNodeCommand(nodes)
 	root.AddCommand(
-		// One line for each command.
 		newCheckCommand(nodes),
 		newModelCommand(nodes),
 		newReplayCommand(),

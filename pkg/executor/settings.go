@@ -27,8 +27,6 @@ const (
 	longestTimeout           = 24 * time.Hour
 )
 
-var preconditionRules = map[string]bt.Rule{"recheck": bt.Recheck, "on_start": bt.OnStart}
-
 var declarations = []param.Declaration{
 	{Name: "tree_file", Default: "", Description: "The XML file to run. Setting it, even to the same path, swaps the tree; empty halts it."},
 	{Name: "tree_id", Default: "", Description: "The tree to run in tree_file. Empty means the file's main tree."},
@@ -84,7 +82,7 @@ func readSettings(values map[string]any) (settings, error) {
 		return slices.DeleteFunc(slices.Clone(values[name].([]string)), func(path string) bool { return path == "" })
 	}
 
-	rule, isRule := preconditionRules[values["preconditions"].(string)]
+	rule, isRule := bt.ParseRule(values["preconditions"].(string))
 	s := settings{
 		treeFile:        values["tree_file"].(string),
 		treeID:          values["tree_id"].(string),

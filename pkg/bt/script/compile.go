@@ -145,10 +145,10 @@ func (p *Program) join(a, b Value) Value {
 
 // fits stops a script that doubles a text on each tick before it takes all memory.
 func (p *Program) fits(length int) bool {
-	if length > MaxText {
-		p.failf("the text is longer than the limit of %d bytes", MaxText)
+	if length > maxText {
+		p.failf("the text is longer than the limit of %d bytes", maxText)
 	}
-	return length <= MaxText
+	return length <= maxText
 }
 
 func (c *compiler) assignment(n *ast.BinaryNode) valueFunc {

@@ -93,7 +93,7 @@ func invoke(f *builtin.Function, arguments []any) (any, error) {
 	case f.Fast != nil:
 		return f.Fast(arguments[0]), nil
 	case f.Safe != nil:
-		result, _, err := f.Safe(MaxText, arguments...)
+		result, _, err := f.Safe(maxText, arguments...)
 		return result, err
 	default:
 		return f.Func(arguments...)

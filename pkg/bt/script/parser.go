@@ -12,9 +12,9 @@ import (
 
 // Limits of one script.
 const (
-	MaxLength  = 64 << 10 // bytes of source
-	MaxNesting = 200      // brackets and operators inside one another
-	MaxText    = 1 << 20  // bytes in a text that it computes
+	maxLength  = 64 << 10 // bytes of source
+	maxNesting = 200      // brackets and operators inside one another
+	maxText    = 1 << 20  // bytes in a text that it computes
 )
 
 // How tightly the operators bind, loosest first.
@@ -86,8 +86,8 @@ func (r *room[T]) add(node T) *T {
 
 // Parse reads a script, which is valid until the next call. What it is bound to by then stays valid.
 func (r *Parser) Parse(source string) (*Script, error) {
-	if len(source) > MaxLength {
-		return nil, fmt.Errorf("the script is longer than the limit of %d bytes", MaxLength)
+	if len(source) > maxLength {
+		return nil, fmt.Errorf("the script is longer than the limit of %d bytes", maxLength)
 	}
 	r.binaries, r.names, r.integers, r.floats = r.binaries[:0], r.names[:0], r.integers[:0], r.floats[:0]
 	p := parser{Parser: r, source: source, next: scan(source, 0)}
@@ -181,8 +181,8 @@ func hasPower(n ast.Node, power int) bool {
 }
 
 func (p *parser) expression(minPower int) ast.Node {
-	if p.depth++; p.depth > MaxNesting {
-		return p.fail(p.next, "the script is nested deeper than the limit of %d", MaxNesting)
+	if p.depth++; p.depth > maxNesting {
+		return p.fail(p.next, "the script is nested deeper than the limit of %d", maxNesting)
 	}
 	left := p.operand()
 	for power := powerOf(p.next.text); power >= minPower; power = powerOf(p.next.text) {

@@ -8,9 +8,6 @@ import (
 	"github.com/bt-executor/bt_executor/pkg/ros"
 )
 
-// Available reports whether this binary was built with ROS.
-const Available = false
-
 // Node stands in for the ROS node, which this build cannot make.
 type Node struct{ ros.Transport }
 

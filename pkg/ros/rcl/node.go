@@ -25,9 +25,6 @@ import (
 	"github.com/bt-executor/bt_executor/pkg/ros"
 )
 
-// Available reports whether this binary was built with ROS.
-const Available = true
-
 // closeLimit bounds Close. Cyclone waits a second for each writer whose reader has died.
 const closeLimit = 2 * time.Second
 

@@ -163,8 +163,8 @@ func (m *mender) startTag(name string) bool {
 		return m.failf(line, "expected an element's name after <")
 	case m.budget.Elements < 0:
 		return m.failf(line, "there are more elements than the limit")
-	case len(m.open) == MaxDepth:
-		return m.failf(line, "elements are nested deeper than the limit of %d", MaxDepth)
+	case len(m.open) == maxDepth:
+		return m.failf(line, "elements are nested deeper than the limit of %d", maxDepth)
 	}
 	m.elements = append(m.elements, Element{Line: line})
 	m.out.WriteByte('<')

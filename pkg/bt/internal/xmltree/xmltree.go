@@ -15,8 +15,8 @@ import (
 	"golang.org/x/text/transform"
 )
 
-// MaxDepth is how deep elements may be nested.
-const MaxDepth = 5000
+// maxDepth is how deep elements may be nested.
+const maxDepth = 5000
 
 // Element is an XML element.
 type Element struct {
@@ -66,7 +66,7 @@ func Parse(data []byte, budget *Budget) (*Element, []Problem) {
 
 	doc := etree.NewDocument()
 	doc.ReadSettings.PreserveDuplicateAttrs = true
-	doc.ReadSettings.MaxDepth = MaxDepth
+	doc.ReadSettings.MaxDepth = maxDepth
 	if _, err := doc.ReadFrom(&m.out); err != nil {
 		problem := Problem{1, err.Error()}
 		if syntax, ok := errors.AsType[*xml.SyntaxError](err); ok {

@@ -66,18 +66,18 @@ func (o QoS) Apply(q ros.QoS) ros.QoS {
 	return q
 }
 
-// IsDerived reports whether the value comes from other inputs.
-func (d *Definition) IsDerived() bool { return d.Type == nil }
+// isDerived reports whether the value comes from other inputs.
+func (d *Definition) isDerived() bool { return d.Type == nil }
 
-// IsTransform reports whether the value comes from TF.
-func (d *Definition) IsTransform() bool { return d.Child != "" }
+// isTransform reports whether the value comes from TF.
+func (d *Definition) isTransform() bool { return d.Child != "" }
 
 // MayBeUnknown reports whether the input can be without a value.
 func (d *Definition) MayBeUnknown() bool {
 	switch {
 	case d.Valid != nil:
 		return true
-	case d.IsDerived():
+	case d.isDerived():
 		return d.Value.MayBeUnknown(func(name string) bool {
 			return slices.ContainsFunc(d.Sources, func(s *Definition) bool { return s.Name == name && s.MayBeUnknown() })
 		})

@@ -96,7 +96,7 @@ func (in *Input) connect() (err error) {
 		in.sample = nil
 	}
 	switch {
-	case in.IsDerived():
+	case in.isDerived():
 		for _, d := range in.Sources {
 			source, err := s.Acquire(d, "")
 			if err != nil {
@@ -104,7 +104,7 @@ func (in *Input) connect() (err error) {
 			}
 			in.sources = append(in.sources, Reading{Variable: d.Name, Input: source})
 		}
-	case in.IsTransform():
+	case in.isTransform():
 		in.origin = in.Parent + " → " + in.Child
 		err = s.frames.watch(in)
 	default:
@@ -123,7 +123,7 @@ func (in *Input) disconnect() {
 	for _, source := range in.sources {
 		source.Input.Release()
 	}
-	if in.IsTransform() {
+	if in.isTransform() {
 		in.store.frames.unwatch(in)
 	}
 	in.feed.close()
@@ -142,7 +142,7 @@ func (in *Input) receive(sample any, differs bool, at time.Duration) {
 
 // update brings the value up to date, and returns when it will expire.
 func (in *Input) update(now time.Duration) time.Duration {
-	if in.IsDerived() {
+	if in.isDerived() {
 		if Load(&in.env, in.sources) || in.fresh {
 			in.fresh = false
 			if value := in.evaluate(&in.env); !reflect.DeepEqual(value, in.value) {
@@ -176,7 +176,7 @@ func (in *Input) update(now time.Duration) time.Duration {
 }
 
 func (in *Input) silence() string {
-	if in.IsTransform() {
+	if in.isTransform() {
 		return fmt.Sprintf("no transform from %s to %s", in.Parent, in.Child)
 	}
 	return "no message on " + in.origin
@@ -205,12 +205,12 @@ func (in *Input) lack(cause state, why string) {
 
 // matters reports whether the input is unknown in a way that a person should hear of.
 func (in *Input) matters() bool {
-	return in.state != known && !in.IsDerived() && (in.state != unheard || !in.Optional)
+	return in.state != known && !in.isDerived() && (in.state != unheard || !in.Optional)
 }
 
 // report announces a change of state, or returns when it may.
 func (in *Input) report(now time.Duration) time.Duration {
-	awaited := in.state != known && !in.heard && !in.overdue && !in.IsDerived()
+	awaited := in.state != known && !in.heard && !in.overdue && !in.isDerived()
 	if awaited || in.state == in.reported && (in.warned || !in.matters()) {
 		return never
 	}
@@ -243,11 +243,11 @@ func (in *Input) Awaited(names []string, timeout time.Duration) []string {
 	}
 	// A value from before a gap will do if the next should come well before it expires.
 	recent := in.sample != nil && (in.MaxAge == 0 && in.Initial == nil || s.Clock.Now()-in.received < in.MaxAge/2)
-	if in.IsDerived() || in.heard || in.overdue || recent {
+	if in.isDerived() || in.heard || in.overdue || recent {
 		return names
 	}
 	limit := in.connectedAt + timeout
-	if in.IsTransform() {
+	if in.isTransform() {
 		s.frames.review()
 	} else {
 		in.feed.review()
@@ -267,7 +267,7 @@ func (in *Input) optionalLimit() time.Duration {
 	s := in.store
 	discovery := s.Transport.DiscoveryTime()
 	switch {
-	case in.IsTransform():
+	case in.isTransform():
 		return in.connectedAt + discovery
 	case in.feed.latched:
 		// A latched publisher has most likely spoken, and a slow start delays its message too.
@@ -300,7 +300,7 @@ func Load(env *formula.Env, readings []Reading) bool {
 // Detail explains the reading with the name, if it is a truth value derived from other inputs.
 func Detail(readings []Reading, name string) string {
 	for _, r := range readings {
-		if in := r.Input; r.Variable == name && in.IsDerived() && in.Value.Type.Kind == formula.Bool {
+		if in := r.Input; r.Variable == name && in.isDerived() && in.Value.Type.Kind == formula.Bool {
 			return in.Value.Explain(&in.env)
 		}
 	}
