@@ -35,7 +35,8 @@ type fileCheck struct {
 func (c Checker) Files(paths ...string) []Finding {
 	run := fileCheck{Checker: c, real: realPaths{}, spares: map[[2]string]bool{}, options: Options{
 		HostKeys:      slices.AppendSeq(slices.Clone(c.HostKeys), maps.Keys(c.Build.Blackboard)),
-		Names:         slices.Concat(c.Registry.Inputs(), c.Registry.Constants()),
+		Inputs:        c.Registry.Inputs(),
+		Constants:     c.Registry.Constants(),
 		Preconditions: c.Build.Preconditions,
 	}}
 	var findings []Finding

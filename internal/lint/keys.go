@@ -175,7 +175,7 @@ func (in *inspection) warnOfKey(k *keys, o origin, isAssigned bool) *Finding {
 		w.Message = fmt.Sprintf("the key %q is assigned to but never created", o.name)
 	}
 	if k.budget > 0 {
-		candidates := slices.Concat(k.names[o.prefix], in.Names)
+		candidates := slices.Concat(k.names[o.prefix], in.Inputs, in.Constants)
 		if o.caller != none {
 			candidates = slices.AppendSeq(candidates, maps.Keys(in.nodes[o.caller].Attributes))
 		}

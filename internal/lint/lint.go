@@ -28,6 +28,7 @@ const (
 const (
 	ruleLoad         = "load"
 	ruleNeverWritten = "never-written"
+	ruleHidesInput   = "hides-input"
 	ruleNeverRuns    = "never-runs"
 	ruleRestarted    = "restarted"
 	ruleNotRechecked = "not-rechecked"
@@ -76,8 +77,8 @@ func (f Finding) identity() identity { return identity{f.File, f.Line, f.Rule, f
 type Options struct {
 	// HostKeys are keys of the root blackboard that something other than the tree writes.
 	HostKeys []string
-	// Names are further candidates for "did you mean": the inputs and the constants.
-	Names []string
+	// Inputs and Constants are the registry's names for them.
+	Inputs, Constants []string
 	// Preconditions is the rule that the tree was built with.
 	Preconditions bt.Rule
 }
@@ -107,6 +108,7 @@ func inspect(nodes []bt.NodeInfo, o Options) []Finding {
 		return nil // a BehaviorTree with several children, which is an error and has no meaning
 	}
 	in.findUnwrittenKeys()
+	in.findHiddenInputs()
 	in.findDeadBranches()
 	in.findRestartedActions()
 	in.findUncheckedConditions()

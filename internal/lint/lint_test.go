@@ -54,7 +54,7 @@ func document(trees string) []byte {
 func expect(t *testing.T, rule string, o Options, cases map[string]string) {
 	t.Helper()
 	registry := testRegistry(t, nil)
-	o.Names = registry.Inputs()
+	o.Inputs = registry.Inputs()
 	for trees, want := range cases {
 		tree, err := registry.Load("t.xml", document(trees), bt.Options{AllowUnknown: true, Preconditions: o.Preconditions})
 		if err != nil {
@@ -107,6 +107,21 @@ func TestNeverWritten(t *testing.T) {
 		`<SubTree ID="Sub"/> | <Drive to="{@given}"/>`:                                                "",
 		`<Sequence><SubTree ID="Sub" d="{far}"/><Drive to="{far}"/></Sequence> | <Drive left="{d}"/>`: "",
 		`<IsThere/>`: "",
+	})
+}
+
+func TestHidesInput(t *testing.T) {
+	expect(t, ruleHidesInput, Options{}, map[string]string{
+		`<Script code="battery_level:=1"/>`:                                 `Script writes the key "battery_level", so guards`,
+		`<Say _onSuccess="emergency := false"/>`:                            `"emergency"`,
+		`<SetBlackboard output_key="emergency" value="0"/>`:                 `"emergency"`,
+		`<Drive left="{battery_level}"/>`:                                   `Drive writes the key "battery_level"`,
+		`<SubTree ID="Sub"/> | <Script code="battery_level := 1"/>`:         `"battery_level"`,
+		`<SubTree ID="Sub"/> | <Script code="@battery_level := 1"/>`:        `"battery_level"`,
+		`<SubTree ID="Sub" out="{battery_level}"/> | <Drive left="{out}"/>`: `"battery_level"`,
+		`<Script code="charge := battery_level"/>`:                          ``,
+		`<Drive to="{battery_level}" _failureIf="battery_level < 0.1"/>`:    ``,
+		`<Undeclared level="{battery_level}"/>`:                             ``,
 	})
 }
 

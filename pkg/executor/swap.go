@@ -55,8 +55,9 @@ func (e *Executor) build(document *bt.Document, s source) (r *run, err error) {
 	for _, warning := range document.Warnings() {
 		r.warnings = append(r.warnings, warning.Error())
 	}
-	names := slices.Concat(e.leaves.Registry().Inputs(), e.leaves.Registry().Constants())
-	for _, finding := range lint.Tree(r.tree, lint.Options{Names: names, Preconditions: s.options.Preconditions}) {
+	registry := e.leaves.Registry()
+	options := lint.Options{Inputs: registry.Inputs(), Constants: registry.Constants(), Preconditions: s.options.Preconditions}
+	for _, finding := range lint.Tree(r.tree, options) {
 		r.warnings = append(r.warnings, finding.String())
 	}
 	return r, nil
