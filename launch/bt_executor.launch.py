@@ -2,6 +2,7 @@
 
 import os
 from contextlib import suppress
+from difflib import get_close_matches
 from pathlib import Path
 
 import yaml
@@ -11,6 +12,7 @@ from launch.actions import DeclareLaunchArgument, GroupAction, OpaqueFunction, S
 from launch.conditions import IfCondition
 from launch.launch_context import LaunchContext
 from launch.launch_description import LaunchDescription
+from launch.logging import get_logger
 from launch_ros.actions import Node
 from launch_ros.parameter_descriptions import ParameterValue
 
@@ -38,6 +40,15 @@ PATH_LIST_PARAMETERS = {
     "leaves_files": "YAML files that add to the built-in leaves, separated by commas.",
     "behavior_trees": "Files or folders of trees for ExecuteTree, separated by commas.",
 }
+PARAMETERS = TEXT_PARAMETERS | VALUE_PARAMETERS | PATH_LIST_PARAMETERS
+# Name, default and description.
+ARGUMENTS = [(name, "", description) for name, description in PARAMETERS.items()] + [
+    ("params_file", "", "A ROS parameter file. The arguments above override it."),
+    ("namespace", "", "The namespace of the node and its topics."),
+    ("node_name", PACKAGE, "The node's name."),
+    ("log_level", "info", "debug, info, warn or error."),
+    ("demo", "false", "Also start a simulated robot."),
+]
 
 
 def path_list(text: str) -> list[str]:
@@ -70,7 +81,17 @@ def given_parameters(arguments: dict[str, str]) -> dict[str, ParameterValue]:
     return parameters
 
 
+def warn_of_misspellings(command_line: list[str]) -> None:
+    """ros2 launch takes any name in silence. One unlike ours may be for a launch file that includes this one."""
+    known = [name for name, _, _ in ARGUMENTS]
+    for argument in command_line:
+        name = argument.partition(":=")[0]
+        if name not in known and (meant := get_close_matches(name, known, n=2)):
+            get_logger(PACKAGE).warning(f"{PACKAGE} ignores the argument {name}; did you mean {' or '.join(meant)}?")
+
+
 def start_nodes(context: LaunchContext) -> list[Action]:
+    warn_of_misspellings(context.argv)
     arguments = dict(context.launch_configurations)
     demo = IfCondition(arguments["demo"]).evaluate(context)
     if demo and not arguments["tree_file"]:
@@ -114,17 +135,9 @@ def start_nodes(context: LaunchContext) -> list[Action]:
 
 
 def generate_launch_description() -> LaunchDescription:
-    parameters = TEXT_PARAMETERS | VALUE_PARAMETERS | PATH_LIST_PARAMETERS
-    arguments = [(name, "", description) for name, description in parameters.items()] + [
-        ("params_file", "", "A ROS parameter file. The arguments above override it."),
-        ("namespace", "", "The namespace of the node and its topics."),
-        ("node_name", PACKAGE, "The node's name."),
-        ("log_level", "info", "debug, info, warn or error."),
-        ("demo", "false", "Also start a simulated robot."),
-    ]
     declarations = [
         DeclareLaunchArgument(name, default_value=default, description=description)
-        for name, default, description in arguments
+        for name, default, description in ARGUMENTS
     ]
     # The group keeps our empty defaults from launch files included after this one: Nav2's has a params_file too.
     return LaunchDescription([GroupAction([*declarations, OpaqueFunction(function=start_nodes)])])

@@ -21,6 +21,8 @@ import (
 // pollPeriod is how often the executor looks at something it is waiting for.
 const pollPeriod = 10 * time.Millisecond
 
+const noTreeReason = "no tree_file is set, so nothing runs until that parameter or an ExecuteTree goal names a tree"
+
 // Config describes an executor. Only Transport is required.
 type Config struct {
 	Transport ros.Transport
@@ -103,7 +105,7 @@ func New(config Config) (_ *Executor, err error) {
 		return nil, err
 	}
 	if e.settings.treeFile == "" {
-		e.enter(journal.PhaseIdle, "no tree_file is set")
+		e.enter(journal.PhaseIdle, noTreeReason)
 		return e, nil
 	}
 	first, err := e.load(e.settings.source())

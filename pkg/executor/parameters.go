@@ -101,7 +101,7 @@ func (e *Executor) change(changes map[string]any, done func(error)) {
 	case newFile:
 		e.dropCandidate("tree_file was cleared")
 		e.unload("tree_file was cleared")
-		e.enter(journal.PhaseIdle, "no tree_file is set")
+		e.enter(journal.PhaseIdle, noTreeReason)
 		done(e.adopt(next))
 	default:
 		if err = e.writeBlackboard(blackboardValues(changes)); err == nil {

@@ -177,6 +177,12 @@ func TestShippedParamsFileHoldsTheDefaults(t *testing.T) {
 	}
 }
 
+func TestLaunchPointsOutAMisspeltArgument(t *testing.T) {
+	idle := newWorld(t).launch(anyPort, "tree:=mission.xml")
+	idle.logged(`ignores the argument tree; did you mean .*tree_file`)
+	idle.logged("no tree_file is set, so nothing runs")
+}
+
 func TestLaunchFailsOnBadInput(t *testing.T) {
 	w := newWorld(t)
 	missing := w.launch("params_file:=absent.yaml")
