@@ -26,9 +26,10 @@ func newNodeCommand(nodes *bt.Registry) *cobra.Command {
 		Short: "Run behavior trees on a ROS 2 robot",
 		Long: `Run behavior trees on a ROS 2 robot.
 
-With no command, this is the ROS node. It takes the usual ROS arguments, and
-'ros2 param describe' explains each parameter. Except for robot, the commands
-need no ROS.`,
+Except for robot, the commands need no ROS. With no command, this is the ROS
+node. It takes the usual ROS arguments, blackboard.KEY for a value on the tree's
+blackboard, and these parameters:
+` + parametersHelp(executor.Declarations()),
 		Example: `  bt_executor --ros-args -p tree_file:=patrol.xml -p leaves_files:=[robot.yaml]
   bt_executor sim`,
 		Version: version(),

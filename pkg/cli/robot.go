@@ -20,7 +20,7 @@ func newRobotCommand() *cobra.Command {
 
 The node is named robot. It has the actions and topics that the built-in leaves
 use, and these parameters, which may be set while it runs:
-` + robotSettingsHelp(),
+` + parametersHelp(sim.Declarations()),
 		Example: `  bt_executor robot --ros-args -p battery:=0.3
   ros2 param set /robot link false`,
 		Args: cobra.NoArgs,

@@ -39,7 +39,7 @@ exit status is 1 if it failed. A goal on an action that the robot lacks succeeds
 after 2 seconds.
 
 The robot's settings, for --fault:
-` + robotSettingsHelp(),
+` + parametersHelp(sim.Declarations()),
 		Example: `  bt_executor sim
   bt_executor sim --real-time
   bt_executor sim mission.xml --fault battery=0.3 --fault 20s:link=false --fault 1m:link=true
@@ -69,14 +69,6 @@ The robot's settings, for --fault:
 		return s.play(command.Context(), chosen)
 	}
 	return command
-}
-
-func robotSettingsHelp() string {
-	var lines []string
-	for _, setting := range sim.Declarations() {
-		lines = append(lines, fmt.Sprintf("  %-13s %s (default %v)", setting.Name, setting.Description, setting.Default))
-	}
-	return strings.Join(lines, "\n")
 }
 
 func (s *simulation) load(options scenario.Options) (*scenario.Scenario, error) {

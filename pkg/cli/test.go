@@ -36,8 +36,16 @@ func newTestCommand(nodes *bt.Registry) *cobra.Command {
 		Long: `Run scenario tests, in virtual time and without ROS.
 
 A scenario is a YAML file that says what happens around a tree and what the tree
-should do about it; see docs/testing.md. A folder stands for the files named
-*` + scenario.Suffix + ` in and below it.`,
+should do about it. A folder stands for the files named *` + scenario.Suffix + ` in and
+below it. The exit status is 1 if any fails. docs/testing.md has all the steps.
+
+  tree: mission.xml
+  robot: true
+  steps:
+    - expect goal: navigate_to_pose
+    - robot: {battery: 0.15}
+    - expect cancel: navigate_to_pose
+      within: 100ms`,
 		Example: `  bt_executor test config/trees
   bt_executor test --coverage --junit report.xml missions`,
 		Args: cobra.MinimumNArgs(1),

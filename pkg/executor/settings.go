@@ -49,6 +49,9 @@ var declarations = []param.Declaration{
 	{Name: "record_limit_mb", Default: int64(100), ReadOnly: true, Description: "The most space that recordings take in that folder, in megabytes."},
 }
 
+// Declarations lists the parameters, apart from blackboard.KEY.
+func Declarations() []param.Declaration { return slices.Clone(declarations) }
+
 // settings are the parameters that the executor acts on, checked and typed.
 type settings struct {
 	treeFile, treeID           string
