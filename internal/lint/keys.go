@@ -1,6 +1,7 @@
 package lint
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"regexp"
@@ -157,7 +158,8 @@ func (in *inspection) trace(node int, use bt.KeyUse, callers []int) origin {
 		}
 		if text, remapped := call.Attributes[o.name]; remapped {
 			o.node = o.caller
-			o.name, _ = keyIn(o.name, text)
+			key, _ := bt.KeyIn(o.name, text)
+			o.name = cmp.Or(key, strings.TrimSpace(text)) // version 3 needs no braces
 		}
 	}
 	o.name = use.Key[len(o.prefix):]

@@ -94,19 +94,10 @@ func isCondition(n *bt.NodeInfo) bool {
 	return n.Kind == bt.Condition || n.Unknown && n.Kind == bt.Action && wordsOf(n.ID)["is"]
 }
 
-// keyIn returns the key that the text of a port refers to, if it does.
-func keyIn(port, text string) (string, bool) {
-	text = strings.TrimSpace(text)
-	if text == "{=}" || text == "=" {
-		return port, true
-	}
-	return strings.Trim(text, "{}"), strings.HasPrefix(text, "{")
-}
-
 // literal returns the text of a port that the tree gives a fixed value.
 func literal(n *bt.NodeInfo, port string) (string, bool) {
 	text, given := n.Attributes[port]
-	_, isKey := keyIn(port, text)
+	_, isKey := bt.KeyIn(port, text)
 	return strings.TrimSpace(text), given && !isKey
 }
 

@@ -73,7 +73,7 @@ func (r *Registry) Alias(id, of string, portNames, defaults map[string]string) e
 			p = find(name, base)
 		}
 		*p = p.WithDefault(defaults[name])
-		if _, isKey := keyIn(name, *p.Default); !isKey {
+		if _, isKey := KeyIn(name, *p.Default); !isKey {
 			if _, err := r.parseLiteral(p, *p.Default); err != nil {
 				problems = append(problems, fmt.Errorf("%s: the default of %s: %w", id, name, err))
 			}

@@ -28,8 +28,8 @@ type binding struct {
 	literal Value
 }
 
-// keyIn returns the blackboard key that a port's text refers to, if it does.
-func keyIn(port, text string) (string, bool) {
+// KeyIn returns the blackboard key that a port's text refers to, if it does.
+func KeyIn(port, text string) (string, bool) {
 	text = strings.Trim(text, " ")
 	if text == "{=}" || text == "=" {
 		return port, true
@@ -65,7 +65,7 @@ func (n *node) ports(yield func(*Port, *string) bool) {
 
 // keyOf returns the key that a port of n is bound to, if it is.
 func (n *node) keyOf(port *Port, text string) (string, bool) {
-	if key, isKey := keyIn(port.Name, text); isKey {
+	if key, isKey := KeyIn(port.Name, text); isKey {
 		return key, true
 	}
 	// Version 3 needs no braces on an output.

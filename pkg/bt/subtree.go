@@ -126,7 +126,7 @@ func (b *builder) newScope(call *node, callee *treeDef) *scope {
 			continue
 		}
 		// A call by the tree's ID alone exists only in version 3, where a remapping needs no braces.
-		if _, isKey := keyIn(a.Name, a.Value); !isKey && call.element.Tag != "SubTree" {
+		if _, isKey := KeyIn(a.Name, a.Value); !isKey && call.element.Tag != "SubTree" {
 			a.Value = "{" + a.Value + "}"
 		}
 		b.pass(s, a.Name, a.Value)
@@ -147,7 +147,7 @@ func (b *builder) newScope(call *node, callee *treeDef) *scope {
 
 // pass gives a subtree one of its ports: a key of the caller, or a literal of its own.
 func (b *builder) pass(s *scope, port, text string) {
-	if key, isKey := keyIn(port, text); isKey {
+	if key, isKey := KeyIn(port, text); isKey {
 		s.remap(port, b.entry(s.caller.scope, key))
 		return
 	}

@@ -102,7 +102,7 @@ func (r *reader) upgrade(f *file, e *element) {
 				a.Value = "{" + a.Value + "}"
 			}
 		case id == "SetBlackboard" && a.Name == "output_key":
-			key, isKey := keyIn(a.Name, a.Value)
+			key, isKey := KeyIn(a.Name, a.Value)
 			if isKey && r.readsAsVersion3(f, e, a, true, "the key "+key, "the key whose name is stored in "+key) {
 				a.Value = key
 			}

@@ -94,7 +94,10 @@ func asAttribute(value spec.Data) string {
 	return value.Text
 }
 
-func isKey(text string) bool { return strings.HasPrefix(text, "{") && strings.HasSuffix(text, "}") }
+func isKey(text string) bool {
+	_, isKey := bt.KeyIn("", text)
+	return isKey
+}
 
 // portType returns one value for each name, so that bt sees two ports of a type as alike.
 func (c *catalog) portType(name string) (kind *portType, err error) {
