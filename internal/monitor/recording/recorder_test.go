@@ -3,6 +3,7 @@ package recording
 import (
 	"fmt"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -128,6 +129,16 @@ func TestTheLimitHoldsAcrossRunsAndSparesOtherFiles(t *testing.T) {
 }
 
 func TestRecoversFromAFullDisk(t *testing.T) {
+	// The disk is full for the whole process, and so for the log that go test keeps of it. A child has none.
+	const inChild = "BT_TEST_IN_CHILD"
+	if os.Getenv(inChild) == "" {
+		t.Setenv(inChild, "1")
+		output, err := exec.Command(os.Args[0], "-test.v", "-test.run=^"+t.Name()+"$").CombinedOutput()
+		if err != nil || !strings.Contains(string(output), "--- PASS: "+t.Name()) {
+			t.Fatalf("%v\n%s", err, output)
+		}
+		return
+	}
 	synctest.Test(t, func(t *testing.T) {
 		dir := t.TempDir()
 		r := newRobot(dir, 10)
