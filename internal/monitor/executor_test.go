@@ -12,6 +12,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/bt-executor/bt_executor/internal/benchstubs"
 	"github.com/bt-executor/bt_executor/internal/monitor/monitortest"
 	"github.com/bt-executor/bt_executor/pkg/bt"
 	"github.com/bt-executor/bt_executor/pkg/executor"
@@ -130,29 +131,13 @@ func BenchmarkLateness(b *testing.B) {
 	}
 }
 
-type busy struct{}
-
-func (busy) Start() (bt.Status, error) { return bt.Running, nil }
-func (busy) Tick() (bt.Status, error)  { return bt.Running, nil }
-func (busy) Halt()                     {}
-
 // BenchmarkRecordedTick is a whole tick of the executor with the recorder on, for trees in
 // BT_BENCH_DIR. It reports the CPU time of the process, which includes encoding and writing.
 func BenchmarkRecordedTick(b *testing.B) {
 	if os.Getenv("BT_BENCH_DIR") == "" {
 		b.Skip("needs BT_BENCH_DIR")
 	}
-	nodes := bt.NewRegistry()
-	for _, stub := range []bt.NodeType{
-		bt.ConditionFunc("Yes", func() bool { return true }),
-		bt.ConditionFunc("No", func() bool { return false }),
-		bt.ActionFunc("Done", func() (bt.Status, error) { return bt.Success, nil }),
-		{ID: "Busy", Kind: bt.Action, New: func(*bt.Setup) (bt.Node, error) { return busy{}, nil }},
-	} {
-		if err := nodes.Register(stub); err != nil {
-			b.Fatal(err)
-		}
-	}
+	nodes, _ := benchstubs.NewRegistry()
 	for _, name := range []string{"patrol.xml", "wide.xml", "deep.xml", "scripts.xml", "switching.xml"} {
 		b.Run(name, func(b *testing.B) {
 			r := newRig(b, ros.NewVirtualLoop(), Config{RecordDir: b.TempDir()}, executor.Config{
