@@ -141,7 +141,8 @@ func runParam(ctx context.Context, command string) (output string) {
 	for range 3 {
 		text, err := exec.CommandContext(ctx, "ros2", strings.Fields("param "+command+" --no-daemon --spin-time 2")...).CombinedOutput()
 		output = fmt.Sprintf("%s(%v)", text, err)
-		if !strings.Contains(output, "Node not found") && !strings.Contains(output, "timed out") {
+		// Humble's list prints nothing when it has found the node but not yet its services.
+		if len(text) > 0 && !strings.Contains(output, "Node not found") && !strings.Contains(output, "timed out") {
 			break
 		}
 	}
