@@ -136,7 +136,8 @@ func Parse(path string, data []byte, options Options) ([]*Scenario, error) {
 	l := loader{expander: expander{reader: &reader{file: path}}, options: options, catalogs: map[string]*catalog{}}
 	for root, err := range yamlfile.Documents(data) {
 		if err != nil {
-			return nil, syntaxError(path, data, err)
+			line, message := yamlfile.Explain(data, err)
+			return nil, lineError(path, line, "%s", message)
 		}
 		if root.ShortTag() != "!!null" {
 			l.document(l.expand(root, nil, 0))
@@ -149,27 +150,6 @@ func Parse(path string, data []byte, options Options) ([]*Scenario, error) {
 		return nil, lineError(path, 1, "the file has no scenario")
 	}
 	return l.scenarios, nil
-}
-
-// syntaxError also names the usual causes in pasted text.
-func syntaxError(path string, data []byte, err error) error {
-	line, cause := 1, err.Error()
-	if syntax, ok := errors.AsType[*yaml.LoadError](err); ok {
-		line, cause = max(syntax.Mark.Line, 1), strings.TrimSpace(syntax.Message+" "+syntax.ContextMsg)
-	}
-	lines := strings.Split(string(data), "\n")
-	// The parser often notices a line late.
-	for at := min(line, len(lines)); at >= max(line-1, 1); at-- {
-		switch text := lines[at-1]; {
-		case strings.HasPrefix(strings.TrimLeft(text, " "), "\t"):
-			return lineError(path, at, "not valid YAML: indent with spaces, not tabs")
-		case strings.HasPrefix(text, "```"):
-			return lineError(path, at, "not valid YAML: remove Markdown's ``` lines")
-		case strings.Contains(text, "\u00a0"):
-			return lineError(path, at, "not valid YAML: %s; this line has a no-break space, as text from a web page may", cause)
-		}
-	}
-	return lineError(path, line, "not valid YAML: %s", cause)
 }
 
 type loader struct {

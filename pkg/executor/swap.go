@@ -58,6 +58,7 @@ func (e *Executor) build(document *bt.Document, s source) (r *run, err error) {
 	registry := e.leaves.Registry()
 	options := lint.Options{Inputs: registry.Inputs(), Constants: registry.Constants(), Preconditions: s.options.Preconditions}
 	for _, finding := range lint.Tree(r.tree, options) {
+		finding.Severity = "" // the event's level says it
 		r.warnings = append(r.warnings, finding.String())
 	}
 	return r, nil

@@ -143,5 +143,5 @@ func TestAMisspeltOverrideIsNamed(t *testing.T) {
 func TestATreeThatWouldRestartItsActionIsWarnedOfAtLoad(t *testing.T) {
 	r := newRig(t)
 	r.start("<ReactiveSequence>"+drive(1)+"\n"+drive(2)+"</ReactiveSequence>", nil)
-	r.wantText(r.timeline(), "Main.xml:2: warning:", "ReactiveSequence")
+	r.wantText(r.timeline(), "0s warning "+r.dir+"/Main.xml:2: ", "ReactiveSequence")
 }

@@ -150,6 +150,7 @@ func TestAllFaultsAreReportedInOneRun(t *testing.T) {
 func TestFilesThatCannotBeRead(t *testing.T) {
 	for text, want := range map[string]string{
 		"missing.yaml":                             "missing.yaml: cannot read the leaves file: no such file",
+		"places:\n  a:\u00a00;0;0\n  b: 1;0;0":     "no-break space",
 		"inputs:\n\ta: 1":                          "my.yaml:2: not valid YAML",
 		"inputs:\n  a:\n    value: x ? 1 : 2":      "my.yaml:3: not valid YAML",
 		"- inputs":                                 "my.yaml:1: a leaves file is a map",

@@ -1,7 +1,6 @@
 package spec
 
 import (
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -78,7 +77,8 @@ func Parse(name string, content []byte, shipped bool) *Document {
 	document := &Document{}
 	for parsed, err := range yamlfile.Documents(content) {
 		if err != nil {
-			return &Document{Unreadable: true, errs: []*Error{p.syntaxError(err)}}
+			line, message := yamlfile.Explain(content, err)
+			return &Document{Unreadable: true, errs: []*Error{p.at(line).Errorf("%s", message)}}
 		}
 		switch root := p.convert(parsed); {
 		case p.nodes > maxNodes:
@@ -110,19 +110,6 @@ func (p *parser) at(line int) Pos {
 	pos := p.file
 	pos.Line = max(line, 1)
 	return pos
-}
-
-func (p *parser) syntaxError(err error) *Error {
-	syntax, ok := errors.AsType[*yaml.LoadError](err)
-	if !ok {
-		return p.at(1).Errorf("%w", err)
-	}
-	text := syntax.Message
-	if syntax.ContextMsg != "" && syntax.ContextMark.Line != syntax.Mark.Line {
-		text += fmt.Sprintf(" (%s on line %d)", syntax.ContextMsg, syntax.ContextMark.Line)
-	}
-	return p.at(syntax.Mark.Line).Errorf(
-		"not valid YAML: %s; indent with spaces, and quote an expression that starts with a symbol or has \": \" in it", text)
 }
 
 func (p *parser) convert(y *yaml.Node) *node {
