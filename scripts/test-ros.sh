@@ -7,8 +7,9 @@
 set -o pipefail
 cd "$(dirname "$0")/.." || exit 1
 
-# ROS is built for the system's Python, which a virtual environment would hide.
-PATH="$(go env GOROOT)/bin:/usr/bin:$PATH"
+# ROS is built for the system's Python. CMake would find pyenv's or a virtual
+# environment's even at the end of the PATH.
+PATH="$(go env GOROOT)/bin:/usr/sbin:/usr/bin:/sbin:/bin"
 
 skip() { printf '\n*** SKIPPED: %s ***\n\n' "$*" >&2; }
 
