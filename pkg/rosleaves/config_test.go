@@ -225,7 +225,7 @@ conditions:
   IsBatteryOK: {ports: {min_level: {default: 0.6}}, recover: null}
 actions:
   ReturnToBase: {action: home, goal: {behavior_tree: '"slow.xml"'}}
-  ScanArea: {type: demo_msgs/action/Mow, goal: {height: angle}}
+  ScanArea: {type: demo_msgs/action/Mow, goal: {height: angle}, group: null}
 services:
   IsCharging: {service: charging, type: std_srvs/srv/Trigger}`)
 	w.runWithBattery(0.5, `<IsBatteryOK resume_level="0.9"/>`)

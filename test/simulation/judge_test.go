@@ -24,7 +24,8 @@ const (
 // which id it gave to which leaf.
 //
 //  1. A goal that no leaf wants ends, or is being cancelled, and no other goal is cancelled.
-//  2. A halted goal never overlaps a goal of its group that was sent after the halt.
+//  2. A halted goal never overlaps a goal of its group that was sent after the halt,
+//     nor does another leaf's goal in a named group.
 //  3. A leaf ends only as one of its own goals did, and with that goal's result.
 //  4. No leaf waits for ever.
 type judge struct {
@@ -191,15 +192,16 @@ func (j *judge) accepted(g *goal) {
 }
 
 func (j *judge) checkOverlap(old, next *goal) {
+	wanted := old.releasedStep == 0 || old.releasedStep > next.sentStep
 	switch {
-	case old.releasedStep == 0 || old.releasedStep > next.sentStep:
+	case old.sentStep > next.sentStep, wanted && (old.leaf == next.leaf || old.server.group == ""):
 	// The two limits that docs/safety.md states:
 	case old.acceptedAt > old.sentAt+arrivalLimit:
 		j.count("overlaps with a goal accepted after server_timeout")
 	case old.process != next.process && (next.process.blind || old.acceptedAt+j.latency >= next.process.startedAt):
 		j.count("overlaps with an earlier run's goal that showed up late")
 	default:
-		j.fail("the halted goal %v overlaps %v", old, next)
+		j.fail("%v overlaps %v", old, next)
 	}
 }
 

@@ -71,7 +71,7 @@ func simulate(seed uint64, telling bool) *world {
 	w.servers = []*server{
 		{world: w, name: "/drive", group: "base", oneAtATime: true},
 		{world: w, name: "/turn", group: "base"},
-		{world: w, name: "/lift", group: "arm"},
+		{world: w, name: "/lift"},
 	}
 	for _, s := range w.servers {
 		w.loop.After(pick(w, 0, 0, w.upTo(12*time.Second)), s.start)

@@ -11,18 +11,20 @@ import (
 
 // Client sends goals to one action, as part of one group.
 type Client struct {
-	link   *link
-	types  *ros.ActionType
-	group  groupTag
-	closed bool
+	link  *link
+	types *ros.ActionType
+	group groupTag
+	// takesTurns is set in a named group, which has one goal at a time.
+	takesTurns bool
+	closed     bool
 }
 
 // Client returns a client of the action, without waiting for its server.
 // Clients of one action share its connection.
 //
-// Actions that move the same thing share a group: a new goal is held while a
-// cancelled goal of its group, or of its action, is alive. The group "" is the
-// action's own.
+// Actions that move the same thing share a group: a new goal is held while another
+// goal of its group, or a cancelled goal of its action, is alive. The group "" is
+// the action's own, whose server decides whether wanted goals may run side by side.
 func (t *Tracker) Client(name, typeName, group string) (*Client, error) {
 	if t.closed {
 		return nil, errors.New("the goal tracker is closed")
@@ -44,7 +46,7 @@ func (t *Tracker) Client(name, typeName, group string) (*Client, error) {
 		return nil, fmt.Errorf("action %s: %w", resolved, err)
 	}
 	l.clients++
-	return &Client{link: l, types: types, group: tagOf(cmp.Or(group, resolved))}, nil
+	return &Client{link: l, types: types, group: tagOf(cmp.Or(group, resolved)), takesTurns: group != ""}, nil
 }
 
 // WantFeedback subscribes ahead of the first goal, so that none of its feedback

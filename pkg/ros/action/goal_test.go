@@ -273,7 +273,8 @@ func TestRetriesArePaced(t *testing.T) {
 }
 
 func TestBurstOfGoalsFitsTheServersQueue(t *testing.T) {
-	w, server, client := spinWorld(t)
+	w, server, _ := spinWorld(t)
+	client := w.client("spin", "")
 	for range 50 {
 		client.Send(Request{})
 	}

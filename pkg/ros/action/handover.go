@@ -41,13 +41,16 @@ func (a *attempt) sendWhenFree() {
 	t, l := a.link.tracker, a.link
 	if reason := a.heldByOthers(); reason != "" {
 		a.serverDeadline = 0
-		a.announceHeld(reason)
+		a.announceHeld(reason, journal.Detail)
+	} else if rival := a.rival(); rival != nil {
+		a.serverDeadline = 0
+		a.announceHeld("waiting for "+rival.request.Leaf+" to end, since a group has one goal at a time", journal.Warning)
 	} else if fault := l.fault(); fault != "" {
 		a.waitForServer(fault)
 	} else if l.unanswered() >= maxUnanswered {
 		a.waitForServer("the server has not answered earlier goals")
 	} else if !l.statusKnown() || !t.sweep.clear() {
-		a.announceHeld("looking for goals that an earlier run left behind")
+		a.announceHeld("looking for goals that an earlier run left behind", journal.Detail)
 	} else {
 		a.send()
 	}
@@ -63,7 +66,7 @@ func (a *attempt) waitForServer(fault string) {
 		return
 	}
 	t.poll(quickPoll)
-	a.announceHeld(fault)
+	a.announceHeld(fault, journal.Detail)
 }
 
 // heldByOthers says which other goal the attempt has to wait for, or is empty.
@@ -92,6 +95,19 @@ func (a *attempt) holdsBack(next *attempt) bool {
 	return a.link == next.link || a.id.group() == next.id.group() || a.leftover && !a.stop.overdue
 }
 
+// rival returns another goal that is using the attempt's group, as under a Parallel, or nil.
+func (a *attempt) rival() *Goal {
+	if !a.goal.client.takesTurns {
+		return nil
+	}
+	for _, other := range a.link.tracker.attempts {
+		if other.live() && other.goal != nil && other.goal != a.goal && other.id.group() == a.id.group() {
+			return other.goal
+		}
+	}
+	return nil
+}
+
 func (l *link) unanswered() int {
 	n := 0
 	for _, a := range l.tracker.attempts {
@@ -102,10 +118,10 @@ func (l *link) unanswered() int {
 	return n
 }
 
-func (a *attempt) announceHeld(reason string) {
+func (a *attempt) announceHeld(reason string, level journal.Level) {
 	if a.heldFor != reason {
 		a.heldFor = reason
-		a.emit(journal.GoalHeld, journal.Detail, reason)
+		a.emit(journal.GoalHeld, level, reason)
 	}
 }
 

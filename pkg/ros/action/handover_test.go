@@ -37,6 +37,32 @@ func TestNewGoalIsHeldUntilItsGroupsHaltedGoalHasEnded(t *testing.T) {
 	w.want("outcomes", len(next.outcomes), 0)
 }
 
+func TestWantedGoalsOfANamedGroupTakeTurns(t *testing.T) {
+	w, spin, client := spinWorld(t)
+	drive, arm := w.serve("/drive"), w.serve("/arm")
+	driver, lifter := w.client("drive", "base"), w.client("arm", "")
+	first := send(client, Request{Leaf: "Scan"})
+	second := send(driver, Request{ServerTimeout: time.Second})
+	send(lifter, Request{})
+	send(lifter, Request{})
+	w.run(time.Minute)
+	w.wantGoals(spin, "executing")
+	w.wantGoals(drive, "")
+	w.wantGoals(arm, "executing executing")
+	w.want("warnings", w.count(journal.Warning, "waiting for Scan to end"), 1)
+
+	// A goal does not wait for the one that it replaces.
+	first.Replace(yaw(2))
+	w.run(time.Second)
+	w.wantGoals(spin, "cancelled executing")
+	w.wantGoals(drive, "")
+
+	spin.goals[1].Succeed(nil)
+	w.run(time.Second)
+	w.wantGoals(drive, "executing")
+	w.want("outcomes", len(second.outcomes), 0)
+}
+
 func TestHandoverEndsWhenTheOldServerIsGone(t *testing.T) {
 	w, spin, client := spinWorld(t)
 	drive := w.serve("/drive")

@@ -217,7 +217,7 @@ func TestNextRunCancelsItsPredecessorsGoalsFirst(t *testing.T) {
 	w, spin, client := spinWorld(t)
 	drive := w.serve("/drive")
 	w.running(client)
-	w.running(w.client("drive", "base"))
+	w.running(w.client("drive", ""))
 	w.crash()
 	w.start("/other/executor")
 	w.running(w.client("/spin", ""))
@@ -237,7 +237,7 @@ func TestSweepNeedsNoClientAndCatchesLateGoals(t *testing.T) {
 	w, server, client := spinWorld(t)
 	w.running(client)
 	server.acceptAfter = 30 * time.Second
-	w.running(client)
+	w.running(w.client("spin", ""))
 	w.crash()
 	w.start("/executor")
 	w.run(10 * ms)

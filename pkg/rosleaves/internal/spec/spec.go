@@ -84,7 +84,7 @@ type Action struct {
 	Leaf
 	Action          Text            `yaml:"action" doc:"The action's name. {port} stands for a port's value."`
 	Type            Text            `yaml:"type" doc:"The action type, such as nav2_msgs/action/Spin."`
-	Group           Text            `yaml:"group" doc:"Actions that move the same thing. A goal waits for the halted goals of its group to end."`
+	Group           Text            `yaml:"group" doc:"Actions that move the same thing. A group has one goal at a time."`
 	Goal            Fields          `yaml:"goal" doc:"Expressions by field path."`
 	Success         Expression      `yaml:"success" doc:"A test of result, for a goal that the server says succeeded."`
 	Outputs         Map[Expression] `yaml:"outputs" doc:"Output ports, from feedback or result."`
