@@ -313,6 +313,8 @@ type program struct {
 	text     string
 	code     *vm.Program
 	operands []operand
+	// testsItems is set if it has a predicate, which would take a dead sensor's list for one with nothing bad in it.
+	testsItems bool
 }
 
 func (t *program) eval(env *Env) any {
@@ -321,6 +323,9 @@ func (t *program) eval(env *Env) any {
 		if isUnknown(value) {
 			return missing(value)
 		}
+		if t.testsItems && (onlyNaN[float32](value) || onlyNaN[float64](value)) {
+			return Unknown{Reason: "every item of " + operand.text + " is NaN"}
+		}
 		env.Set(operand.text, value)
 	}
 	value, err := env.machine.Run(t.code, env.values)
@@ -328,6 +333,11 @@ func (t *program) eval(env *Env) any {
 		return Unknown{Reason: t.text + ": " + message(err)}
 	}
 	return settle(value, t.text)
+}
+
+func onlyNaN[T float32 | float64](value any) bool {
+	list, _ := value.([]T)
+	return len(list) > 0 && !slices.ContainsFunc(list, func(item T) bool { return !math.IsNaN(float64(item)) })
 }
 
 func (t *program) mayBeUnknown(variable func(string) bool) bool {

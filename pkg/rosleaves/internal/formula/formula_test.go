@@ -44,6 +44,8 @@ func testEnv() *Env {
 	env.Set("distance", 4.0)
 	env.Set("lost", Unknown{Reason: "lost is unknown: no message"})
 	env.Set("battery", ros.Message{"percentage": float64(float32(0.7)), "voltage": math.NaN(), "power_supply_status": int64(1)})
+	nan := float32(math.NaN())
+	env.Set("scan", ros.Message{"ranges": []float32{nan, nan}, "intensities": []float32{nan, 3}})
 	env.Set("path", ros.Message{"poses": []any{at(1), at(4)}})
 	return &env
 }
@@ -108,6 +110,10 @@ func TestValuesAndExplanations(t *testing.T) {
 		{"lost == nil", true, ""},
 		{"battery.percentage >= 0.7", true, "battery.percentage 0.7 >= 0.7"},
 		{"battery.voltage < 11", nil, "battery.voltage is NaN"},
+		{"none(scan.ranges, # < 0.5)", nil, "every item of scan.ranges is NaN"},
+		{"count(scan.ranges, # < 0.5) == 0", nil, "every item of scan.ranges is NaN"},
+		{"none(scan.intensities, # < 0.5)", true, ""},
+		{"len(scan.ranges)", int64(2), ""},
 		{"battery.power_supply_status == POWER_SUPPLY_STATUS_CHARGING", true, ""},
 		{"battery.power_supply_status in [battery.POWER_SUPPLY_STATUS_FULL, 1]", true, ""},
 		{"battery?.from_another_distribution.x ?? LIMIT", int64(3), ""},

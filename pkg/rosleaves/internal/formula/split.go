@@ -143,8 +143,11 @@ func (s *splitter) term(node ast.Node) term {
 	p := &program{text: node.String()}
 	declared := map[string]bool{}
 	visit(&node, func(inner *ast.Node) {
-		if let, ok := (*inner).(*ast.VariableDeclaratorNode); ok {
-			declared[let.Name] = true
+		switch n := (*inner).(type) {
+		case *ast.VariableDeclaratorNode:
+			declared[n.Name] = true
+		case *ast.PredicateNode:
+			p.testsItems = true
 		}
 	})
 	visit(&node, func(inner *ast.Node) {
