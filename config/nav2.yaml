@@ -251,27 +251,22 @@ cancels:
   CancelControl:
     action: "{server_name}"
     type: nav2_msgs/action/FollowPath
-    group: base
     ports: {server_name: {type: string, default: follow_path}, server_timeout: *ignored}
   CancelSpin:
     action: "{server_name}"
     type: nav2_msgs/action/Spin
-    group: base
     ports: {server_name: {type: string, default: spin}, server_timeout: *ignored}
   CancelBackUp:
     action: "{server_name}"
     type: nav2_msgs/action/BackUp
-    group: base
     ports: {server_name: {type: string, default: backup}, server_timeout: *ignored}
   CancelDriveOnHeading:
     action: "{server_name}"
     type: nav2_msgs/action/DriveOnHeading
-    group: base
     ports: {server_name: {type: string, default: drive_on_heading}, server_timeout: *ignored}
   CancelAssistedTeleop:
     action: "{server_name}"
     type: nav2_msgs/action/AssistedTeleop
-    group: base
     ports: {server_name: {type: string, default: assisted_teleop}, server_timeout: *ignored}
   CancelWait:
     action: "{server_name}"
@@ -430,7 +425,10 @@ conditions:
       min_battery: {type: float}
       is_voltage: {type: bool, default: false}
       battery_topic: &battery_topic {type: string, default: /battery_status}
-    when: "(is_voltage ? msg.voltage : msg.percentage) <= min_battery"
+    # A percentage on another scale than min_battery's would never be low.
+    when: >-
+      is_voltage ? msg.voltage <= min_battery || msg.voltage == inf
+      : msg.percentage <= min_battery || msg.percentage > (min_battery <= 1 ? 1.5 : 150)
     when_unknown: success
   IsBatteryCharging:
     topic: "{battery_topic}"

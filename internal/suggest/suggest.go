@@ -3,6 +3,7 @@ package suggest
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 )
 
@@ -31,6 +32,15 @@ func DidYouMean(name string, candidates []string) string {
 		return ""
 	}
 	return fmt.Sprintf("; did you mean %q?", best)
+}
+
+// List returns the names in order for a message, or only their number if they would flood it.
+func List(names []string) string {
+	const longest = 30
+	if len(names) > longest {
+		return fmt.Sprintf("%d names", len(names))
+	}
+	return strings.Join(slices.Compact(slices.Sorted(slices.Values(names))), ", ")
 }
 
 // editDistance counts insertions, deletions, replacements and swaps of neighbours.

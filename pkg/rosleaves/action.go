@@ -29,12 +29,30 @@ type actionTarget struct {
 // link returns a hold on a client, which is given to opened when it is made.
 func (t *actionTarget) link(l *leaf, opened func(*action.Client)) link[*action.Client] {
 	return link[*action.Client]{name: t.name, close: (*action.Client).Close, open: func(name string) (*action.Client, error) {
-		client, err := l.mission.leaves.host.Goals.Client(name, t.typ.Name, t.group)
+		leaves := l.mission.leaves
+		client, err := leaves.host.Goals.Client(name, t.typ.Name, cmp.Or(t.group, leaves.groupOf(name)))
 		if err == nil && opened != nil {
 			opened(client)
 		}
 		return client, err
 	}}
+}
+
+// groupOf returns the group that some leaf gives the action, or "". An action
+// moves the same thing whichever leaf calls it.
+func (l *Leaves) groupOf(action string) string {
+	transport := l.host.Transport
+	if l.groups == nil {
+		l.groups = map[string]string{}
+		for _, entry := range l.catalog.file.Actions {
+			declared := &entry.Value
+			if name, err := transport.Resolve(defaultName(declared.Action.Value, declared.Ports)); err == nil {
+				l.groups[name] = cmp.Or(l.groups[name], declared.Group.Value)
+			}
+		}
+	}
+	name, _ := transport.Resolve(action) // the client will report a bad name
+	return l.groups[name]
 }
 
 type actionPlan struct {
@@ -56,8 +74,8 @@ func (k *checker) action(declared *spec.Action) plan {
 	p.goal = k.template("goal", declared.Goal, p.typ.Goal)
 	scope := k.scope(messages{resultVariable: p.typ.Result, feedbackVariable: p.typ.Feedback})
 	scope.Clock = true
-	p.success = k.test("success", declared.Success, scope)
 	p.outputs = k.outputs(declared.Outputs, scope)
+	p.success = k.successTest(declared.Success, resultVariable, p.outputs, scope)
 	return p
 }
 

@@ -430,3 +430,39 @@ actions:
 		}
 	}
 }
+
+func TestALeafWithNoGroupIsInThatOfItsAction(t *testing.T) {
+	w := newWorld(t, `actions: {GoTo: {action: /navigate_to_pose, type: nav2_msgs/action/NavigateToPose}}`)
+	drive, spin := w.server("navigate_to_pose", navigateType), w.server("spin", "nav2_msgs/action/Spin")
+	w.run(`<Parallel><GoTo/><ScanArea/></Parallel>`)
+	w.wait(time.Second)
+	if len(spin.goals) != 0 {
+		t.Error("the base has two goals")
+	}
+	drive.goal(1).Succeed(nil)
+	w.wait(time.Second)
+	spin.goal(1)
+}
+
+func TestAResultThatDeniesSuccessIsAFailureUnlessTheTreeReadsIt(t *testing.T) {
+	for leaf, want := range map[string]bt.Status{`<Dock/>`: bt.Failure, `<Dock docked="{docked}"/>`: bt.Failure, `<Try docked="{docked}"/>`: bt.Success} {
+		w := newWorld(t, `
+actions:
+  Dock: {action: dock, type: nav2_msgs/action/DockRobot, outputs: {docked: result.num_retries}}
+  Try: {action: dock, type: nav2_msgs/action/DockRobot, outputs: {docked: result.success}}`)
+		dock := w.server("dock", "nav2_msgs/action/DockRobot")
+		w.runOnce(leaf)
+		dock.goal(1).Succeed(ros.Message{"success": false})
+		w.wait(time.Second)
+		w.want(want)
+	}
+}
+
+func TestAPortCanBeTheWholeMessage(t *testing.T) {
+	w := newWorld(t, `publishers: {Show: {topic: shown, type: geometry_msgs/msg/PoseStamped, ports: {p: pose}, message: p}}`)
+	shown := w.listen("shown", poseType)
+	w.runOnce(`<Show p="1;2;0"/>`)
+	w.wait(time.Second)
+	wantField(t, (*shown)[0], "pose.position.y", 2.0)
+	wantField(t, (*shown)[0], "header.frame_id", "map")
+}

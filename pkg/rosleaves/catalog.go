@@ -22,8 +22,9 @@ type catalog struct {
 	types ros.Types
 	atlas geometry.Atlas
 	// constants includes the places and routes.
-	constants map[string]any
-	inputs    map[string]*declaredInput
+	constants    map[string]any
+	inputs       map[string]*declaredInput
+	inputEntries map[string]*spec.Entry[spec.Input]
 	// variables holds the inputs, as expressions see them.
 	variables      map[string]formula.Variable
 	portTypes      map[string]*portType
@@ -53,10 +54,13 @@ type plan interface {
 
 func newCatalog(file *spec.File, types ros.Types) *catalog {
 	c := &catalog{
-		file: file, types: types, constants: map[string]any{},
+		file: file, types: types, constants: map[string]any{}, inputEntries: map[string]*spec.Entry[spec.Input]{},
 		inputs: map[string]*declaredInput{}, variables: map[string]formula.Variable{}, portTypes: map[string]*portType{},
 	}
 	c.declareConstants()
+	for _, entry := range file.Inputs {
+		c.inputEntries[entry.Name] = entry
+	}
 	for _, entry := range file.Inputs {
 		c.declareInput(entry)
 	}
@@ -82,6 +86,7 @@ func newCatalog(file *spec.File, types ros.Types) *catalog {
 		declareLeaf(c, e, &e.Value.Leaf, bt.NodeType{Kind: bt.Action}, e.Value.Outputs, (*checker).action)
 	}
 	c.narrowViews()
+	c.warnOfMisspeltNames()
 	return c
 }
 
@@ -153,6 +158,9 @@ func declareLeaf[T any](
 			return nil, append(k.errs, entry.Errorf("%w", errReported))
 		}
 		p := check(k, &entry.Value)
+		if len(k.errs) == 0 {
+			k.refuseMisspeltPorts()
+		}
 		if len(k.errs) > 0 {
 			return nil, k.errs
 		}

@@ -18,8 +18,10 @@ type checker struct {
 	at   spec.Pos
 	errs []*spec.Error
 
-	// visible holds the inputs and, over them, the entry's ports.
-	visible map[string]formula.Variable
+	// visibleInputs is nil for an input with a topic or a tf, which reads no other.
+	visibleInputs, portVariables map[string]formula.Variable
+	// mentioned holds the names that the entry's expressions and graph names use.
+	mentioned map[string]bool
 	basics
 }
 
@@ -40,7 +42,7 @@ func (b *basics) findPort(name string) *port {
 }
 
 func (c *catalog) checker(name string, at spec.Pos) *checker {
-	return &checker{catalog: c, name: name, at: at}
+	return &checker{catalog: c, name: name, at: at, portVariables: map[string]formula.Variable{}, mentioned: map[string]bool{}}
 }
 
 // fail records a fault in the value of a key, or in the whole entry if key is empty.
@@ -76,13 +78,13 @@ func (k *checker) refuse(at spec.Pos, key, why string) {
 }
 
 func (k *checker) takePorts(ports []*port) {
-	k.ports, k.visible = ports, maps.Clone(k.variables)
+	k.ports, k.visibleInputs = ports, k.variables
 	for _, p := range ports {
 		t, err := p.kind.formulaType()
 		if err != nil {
 			k.fail(p.at, "ports."+p.Name, "%w", err)
 		}
-		k.visible[p.Name] = formula.Variable{Type: t}
+		k.portVariables[p.Name] = formula.Variable{Type: t}
 	}
 }
 
@@ -90,16 +92,12 @@ func (k *checker) takePorts(ports []*port) {
 type messages map[string]*ros.MessageType
 
 func (k *checker) scope(extra messages) *formula.Scope {
-	variables := maps.Clone(k.visible)
-	if variables == nil {
-		variables = map[string]formula.Variable{}
-	}
-	scope := &formula.Scope{Variables: variables, Constants: k.constants}
+	scope := &formula.Scope{Variables: maps.Clone(k.portVariables), Shared: k.visibleInputs, Constants: k.constants}
 	for name, t := range extra {
 		if p := k.findPort(name); p != nil {
 			k.fail(p.at, "ports", "a port cannot be called %s here, since that is the %s", name, t.Name)
 		}
-		variables[name] = formula.Variable{Type: formula.MessageOf(t)}
+		scope.Variables[name] = formula.Variable{Type: formula.MessageOf(t)}
 		scope.Interfaces = append(scope.Interfaces, t)
 	}
 	return scope
@@ -127,7 +125,8 @@ func (k *checker) compile(
 		return nil
 	}
 	for _, name := range f.Reads {
-		if !scope.Variables[name].IsInput {
+		k.mentioned[name] = true
+		if v, _ := scope.Lookup(name); !v.IsInput {
 			continue
 		}
 		declared := k.inputs[name]

@@ -56,7 +56,8 @@ func (k *checker) condition(c *spec.Condition) plan {
 		if port := k.findPort(name); port != nil {
 			return port.optional
 		}
-		return !scope.Variables[name].IsInput || k.inputs[name].definition.MayBeUnknown()
+		v, _ := scope.Lookup(name)
+		return !v.IsInput || k.inputs[name].definition.MayBeUnknown()
 	})
 	if mayBeUnknown && !c.WhenUnknown.Given() {
 		k.fail(k.at, "", "%s can be unknown (absent, stale or invalid), so say what the condition answers then: "+

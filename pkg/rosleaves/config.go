@@ -133,13 +133,7 @@ func (c *Config) Endpoints() []Endpoint {
 		if name == "" || err != nil {
 			return
 		}
-		filled, _ := fillName(name, func(port string) (string, error) {
-			if p := ports.Get(port); p != nil && p.Value.Default.Text != "" && !isKey(p.Value.Default.Text) {
-				return p.Value.Default.Text, nil
-			}
-			return "", bt.ErrUnset
-		})
-		endpoints = append(endpoints, Endpoint{Kind: kind, Name: filled, Type: parsed.String(), User: user, Template: name})
+		endpoints = append(endpoints, Endpoint{Kind: kind, Name: defaultName(name, ports), Type: parsed.String(), User: user, Template: name})
 	}
 	for _, e := range c.file.Inputs {
 		if e.Value.TF.Child.Given() {

@@ -96,6 +96,8 @@ conditions:
   H: {description: nothing}  # → the key when is missing
   I:
     when: !emergency  # → in quotes
+  IsPathClear: {ports: {safe_distanse: {default: 2}, note: string}}  # → nothing reads the port safe_distanse; did you mean "safe_distance"?
+  P: {when: "all([1], "}  # → put the expression in quotes
   Sequence: {when: "true"}  # → built-in node
   A: {when: "true"}  # → given twice, first on line 19
 actions:
@@ -121,8 +123,18 @@ actions:
   N: {action: n, type: demo_msgs/action/Mow, unrepeatable: sometimes}  # → expected true or false
 publishers:
   Say: {topic: s, type: std_msgs/msg/String, ports: {text: string}, message: {data: text}}
-places: {home: 1;2, dock: "1;2;0"}  # → "1;2" is not a pose
-routes: {round: [dock, dokc]}  # → item 2: "dokc" is not a pose
+  Q: {topic: q, type: std_msgs/msg/String, ports: {p: pose}, message: p}  # → the field's type is std_msgs/msg/String
+places:
+  home: 1;2  # → "1;2" is not a pose
+  dock: 1;2;0  # → also the name of a constant
+  p1: {position: {x: 1, y: 2}, frame: odom}  # → frame has no meaning here
+  p2: {position: {x: 1, y: 2}, orientaton: {z: 1}}  # → did you mean "orientation"?
+  p3: {header: {frame: odom}, pose: {x: 1, y: 2}}  # → header takes only frame_id, stamp, not frame
+  p4: {heder: {frame_id: odom}, pose: {x: 1, y: 2}}  # → did you mean "header"?
+  p5: {position: {x: 1, y: 2}, orientation: 1.5}  # → where a map of x, y, z, w is needed
+  p6: {position: {x: 1, y: 2, yaw: 1}}  # → not yaw
+  p7: {header: {frame_id: odom}, pose: {pose: {position: {x: 1}}, covariance: []}, twist: {}}
+routes: {round: [dock, dokc]}  # → p7); did you mean "dock"?
 constants: {dock: 1}
 blackboard: {emergency: false}  # → would hide it from guards
 aliases: {Slow: Throtle}  # → did you mean "Throttle"?
@@ -357,4 +369,19 @@ func FuzzNoFilePanics(f *testing.F) {
 			t.Error(err)
 		}
 	})
+}
+
+func TestNamesThatResembleShippedOnesGetAWarning(t *testing.T) {
+	w := newWorld(t, `
+constants: {MAX_POSITION_VARIANS: 1, MAX_YAW_VARIANCE: 1, MAX_SPEED: 1}
+actions:
+  A: {action: a, type: demo_msgs/action/Mow, group: Base}
+  B: {action: b, type: demo_msgs/action/Mow, group: base2}
+  C: {action: c, type: demo_msgs/action/Mow, group: base}`)
+	warnings := w.leaves.Warnings()
+	if len(warnings) != 2 {
+		t.Fatalf("warnings: %v", warnings)
+	}
+	wantText(t, warnings[0].Error(), ":2:", `did you mean "MAX_POSITION_VARIANCE"?`)
+	wantText(t, warnings[1].Error(), ":4:", `did you mean "base"?`)
 }

@@ -3,7 +3,6 @@ package rosleaves
 import (
 	"cmp"
 	"fmt"
-	"maps"
 	"slices"
 
 	"github.com/bt-executor/bt_executor/internal/plain"
@@ -75,6 +74,9 @@ func (c *catalog) declareInput(entry *spec.Entry[spec.Input]) {
 
 // topicOf returns an input's topic keys, with those of its same_topic_as where it gives none.
 func topicOf(inputs spec.Map[spec.Input], in *spec.Input) spec.Topic {
+	if !in.SameTopicAs.Given() {
+		return in.Topic
+	}
 	own, other := in.Topic, inputs.Get(in.SameTopicAs.Value)
 	if other == nil {
 		return own
@@ -165,11 +167,11 @@ func (k *checker) derivedInput(in *spec.Input) *formula.Scope {
 	k.refuse(in.MaxAge.Pos, "max_age", why)
 	k.refuse(in.Initial.Pos, "initial", why)
 	for _, name := range slices.Concat(formula.Names(in.Value.Value), formula.Names(in.Valid.Value), formula.Names(in.WrongScale.Value)) {
-		if source := k.file.Inputs.Get(name); source != nil {
+		if source := k.inputEntries[name]; source != nil {
 			k.declareInput(source)
 		}
 	}
-	k.visible = maps.Clone(k.variables)
+	k.visibleInputs = k.variables
 	return k.scope(nil)
 }
 

@@ -37,6 +37,7 @@ type Leaves struct {
 	host   Host
 	store  *input.Store
 	outbox *outbox.Outbox
+	groups map[string]string // by the actions' resolved names
 
 	missions []*Mission // the connected ones
 	memory   verdictMemory
@@ -75,7 +76,7 @@ func newLeaves(c *Config, base *bt.Registry, types ros.Types, errs []*spec.Error
 // checked but not ticked, and lack the files' blackboard entries: see Build.
 func (l *Leaves) Registry() *bt.Registry { return l.registry }
 
-// Warnings lists the types that the user's files name but that are not installed.
+// Warnings lists the types that the user's files name but that are not installed, and names that look misspelt.
 func (l *Leaves) Warnings() bt.Errors { return treeErrors(l.catalog.warnings) }
 
 // Blackboard returns the entries that the files give every tree.

@@ -1,6 +1,7 @@
 package rosleaves
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"maps"
@@ -36,14 +37,15 @@ func (k *checker) template(key string, fields spec.Fields, t *ros.MessageType) t
 	scope := k.scope(nil)
 	scope.Clock, scope.Interfaces = true, []*ros.MessageType{t}
 	for _, written := range fields {
-		field, err := t.Lookup(written.Path)
+		field, err := fieldAt(t, written.Path)
 		if err != nil {
 			if !written.Optional {
 				k.fail(written.Key, key, "%w%s", err, nearestField(t, written.Path))
 			}
 			continue
 		}
-		a := assignment{written.Path, field, k.expression(key+"."+written.Path, asExpression(field, written.Value), scope)}
+		fieldKey := strings.TrimSuffix(key+"."+written.Path, ".")
+		a := assignment{written.Path, field, k.expression(fieldKey, asExpression(field, written.Value), scope)}
 		if a.value == nil {
 			continue
 		}
@@ -53,11 +55,19 @@ func (k *checker) template(key string, fields spec.Fields, t *ros.MessageType) t
 			err = misfit(a)
 		}
 		if err != nil {
-			k.fail(written.Value.Pos, key+"."+written.Path, "%w", err)
+			k.fail(written.Value.Pos, fieldKey, "%w", err)
 		}
 		result.assignments = append(result.assignments, a)
 	}
 	return result
+}
+
+// fieldAt takes the empty path for the whole message.
+func fieldAt(t *ros.MessageType, path string) (ros.Field, error) {
+	if path == "" {
+		return ros.Field{Kind: ros.Nested, Message: t}, nil
+	}
+	return t.Lookup(path)
 }
 
 // asExpression lets a duration or a pose be written as it is elsewhere: 500ms, or 1;2;0.
@@ -223,9 +233,15 @@ func (t *template) fill(env *formula.Env) (ros.Message, error) {
 	for _, a := range t.assignments {
 		value, err := t.evaluate(a, env)
 		if err != nil {
-			return nil, fmt.Errorf("%s: %w", a.path, err)
+			return nil, fmt.Errorf("%s: %w", cmp.Or(a.path, a.value.Source), err)
 		}
-		if value != nil {
+		switch {
+		case value == nil:
+		case a.path == "":
+			whole, err := a.field.Convert(value)
+			message, _ = whole.(ros.Message)
+			return message, err
+		default:
 			ros.SetPath(message, a.path, value)
 		}
 	}

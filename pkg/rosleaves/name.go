@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/bt-executor/bt_executor/internal/suggest"
+	"github.com/bt-executor/bt_executor/pkg/bt"
 	"github.com/bt-executor/bt_executor/pkg/rosleaves/internal/formula"
 	"github.com/bt-executor/bt_executor/pkg/rosleaves/internal/spec"
 )
@@ -34,7 +35,7 @@ func (k *checker) graphName(key string, written spec.Text) graphName {
 			}
 			return "", fmt.Errorf("{%s} is not a port of this entry%s", port, suggest.DidYouMean(port, ports))
 		}
-		name.ports = append(name.ports, port)
+		name.ports, k.mentioned[port] = append(name.ports, port), true
 		return "port", nil
 	})
 	if err != nil {
@@ -59,6 +60,17 @@ func fillName(template string, value func(port string) (string, error)) (name st
 		return "", err
 	}
 	return name, nil
+}
+
+// defaultName puts the ports' defaults into a name. It is empty if one has none.
+func defaultName(template string, ports spec.Map[spec.Port]) string {
+	name, _ := fillName(template, func(port string) (string, error) {
+		if p := ports.Get(port); p != nil && p.Value.Default.Text != "" && !isKey(p.Value.Default.Text) {
+			return p.Value.Default.Text, nil
+		}
+		return "", bt.ErrUnset
+	})
+	return name
 }
 
 func (n graphName) resolve(env *formula.Env) (string, error) {

@@ -2,6 +2,7 @@ package rosleaves
 
 import (
 	"fmt"
+	"math"
 	"os"
 	"path/filepath"
 	"slices"
@@ -227,5 +228,18 @@ func TestEveryShippedEntryFitsEveryDistribution(t *testing.T) {
 				t.Errorf("%s %v", prefix, errs)
 			}
 		}
+	}
+}
+
+func TestIsBatteryLowDoesNotTrustAnotherScale(t *testing.T) {
+	for _, c := range []struct {
+		level, limit float64
+		want         bt.Status
+	}{{0.1, 0.2, bt.Success}, {1.02, 0.2, bt.Failure}, {5, 0.2, bt.Success}, {5, 20, bt.Success}, {80, 20, bt.Failure}, {math.Inf(1), 20, bt.Success}} {
+		w := newWorld(t, "nav2.yaml")
+		w.repeat("battery_status", "sensor_msgs/msg/BatteryState", func() ros.Message { return ros.Message{"percentage": c.level} })
+		w.run(fmt.Sprintf(`<IsBatteryLow min_battery="%v"/>`, c.limit))
+		w.wait(time.Second)
+		w.want(c.want)
 	}
 }

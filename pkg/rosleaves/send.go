@@ -47,21 +47,21 @@ func (k *checker) service(declared *spec.Service) plan {
 		p.message = k.template("request", declared.Request, p.service.Request)
 		scope := k.scope(messages{responseVariable: p.service.Response})
 		scope.Clock = true
-		p.success = k.test("success", declared.Success, scope)
 		p.outputs = k.outputs(declared.Outputs, scope)
-		if !declared.Success.Given() && p.ignoresSuccessField() {
-			p.success = k.test("success", spec.Expression{Value: responseVariable + "." + successField, Pos: k.at}, scope)
-		}
+		p.success = k.successTest(declared.Success, responseVariable, p.outputs, scope)
 	}
 	return p
 }
 
-// ignoresSuccessField reports whether the response says if it worked, as a
-// Trigger's does, and no output leaves that to the tree.
-func (p *sendPlan) ignoresSuccessField() bool {
-	field, err := p.service.Response.Lookup(successField)
-	passedOn := formula.Fields(responseVariable, formulasOf(p.outputs)...)
-	return err == nil && formula.FieldType(field).Kind == formula.Bool && passedOn != nil && !slices.Contains(passedOn, successField)
+// successTest compiles the test of a response or a result. Without one, an answer that says
+// whether it worked, as a Trigger's does, is believed, unless an output leaves that to the tree.
+func (k *checker) successTest(written spec.Expression, answer string, outputs []output, scope *formula.Scope) *formula.Formula {
+	field, err := scope.Variables[answer].Type.Message.Lookup(successField)
+	passedOn := formula.Fields(answer, formulasOf(outputs)...)
+	if !written.Given() && err == nil && formula.FieldType(field).Kind == formula.Bool && passedOn != nil && !slices.Contains(passedOn, successField) {
+		written = spec.Expression{Value: answer + "." + successField, Pos: k.at}
+	}
+	return k.test("success", written, scope)
 }
 
 // sender makes the items of a sendPlan, for a leaf of its own or for an action's on_halt.

@@ -28,12 +28,23 @@ import (
 type Scope struct {
 	// Variables get their values from the Env.
 	Variables map[string]Variable
+	// Shared holds more variables, which many scopes have. One of Variables hides one of these.
+	Shared map[string]Variable
 	// Constants are plain data. A variable hides a constant of its name.
 	Constants map[string]any
 	// Interfaces lend their constants by their bare names, as the variables' own do.
 	Interfaces []*ros.MessageType
 	// Clock allows now(), and History allows changed() and entering().
 	Clock, History bool
+}
+
+// Lookup returns the variable with the name.
+func (s *Scope) Lookup(name string) (Variable, bool) {
+	v, ok := s.Variables[name]
+	if !ok {
+		v, ok = s.Shared[name]
+	}
+	return v, ok
 }
 
 // Variable describes one name of a Scope.
@@ -103,6 +114,8 @@ func syntaxHint(source string) string {
 	switch {
 	case braced.MatchString(source):
 		return "; name a port here without braces"
+	case strings.Count(source, "(") > strings.Count(source, ")"):
+		return "; if it goes on with #, YAML took that for a comment: put the expression in quotes"
 	case withTimeUnit.MatchString(source):
 		return "; in an expression a duration is a number of seconds"
 	case plainText.MatchString(source):
@@ -130,7 +143,8 @@ func check(tree *parser.Tree, config *conf.Config, scope *Scope, reads []string)
 	config.Env.TypeData = &nature.TypeData{Fields: map[string]nature.Nature{}}
 	config.Env.Strict, config.Strict = true, true
 	for _, name := range reads {
-		config.Env.Fields[name] = types.of(scope.Variables[name].Type)
+		v, _ := scope.Lookup(name)
+		config.Env.Fields[name] = types.of(v.Type)
 	}
 	visit(&tree.Node, func(node *ast.Node) {
 		if call, ok := (*node).(*ast.CallNode); ok {

@@ -51,7 +51,7 @@ func resolve(tree *parser.Tree, scope *Scope) (*resolver, error) {
 			r.callees[n.Callee] = true
 		case *ast.VariableDeclaratorNode:
 			r.locals[n.Name] = true
-			if _, taken := scope.Variables[n.Name]; taken {
+			if _, taken := scope.Lookup(n.Name); taken {
 				// Its value would stay in the Env, for the leaf's other expressions.
 				r.fail(fmt.Errorf("let cannot redefine %s", n.Name))
 			}
@@ -85,7 +85,7 @@ func (r *resolver) record(node ast.Node, a access) {
 }
 
 func (r *resolver) variable(n *ast.IdentifierNode) {
-	v, ok := r.scope.Variables[n.Value]
+	v, ok := r.scope.Lookup(n.Value)
 	if !ok {
 		return
 	}
@@ -132,27 +132,31 @@ func isConstant(node ast.Node) bool {
 }
 
 func (r *resolver) constant(node *ast.Node, name string) {
-	constants := r.constants()
-	if value, ok := constants[name]; ok {
+	value, ok := r.scope.Constants[name]
+	if !ok {
+		value, ok = r.lentConstants()[name]
+	}
+	if ok {
 		if _, ambiguous := value.(conflict); ambiguous {
 			r.fail(fmt.Errorf("%s has different values in the interfaces here; name its message, as in msg.%[1]s", name))
 		}
 		ast.Patch(node, &ast.ConstantNode{Value: value})
 		return
 	}
-	variables := slices.Sorted(maps.Keys(r.scope.Variables))
-	hint := suggest.DidYouMean(name, slices.AppendSeq(slices.Clone(variables), maps.Keys(constants)))
+	variables := slices.AppendSeq(slices.Collect(maps.Keys(r.scope.Variables)), maps.Keys(r.scope.Shared))
+	constants := slices.AppendSeq(slices.Collect(maps.Keys(r.scope.Constants)), maps.Keys(r.lentConstants()))
+	hint := suggest.DidYouMean(name, append(constants, variables...))
 	if hint == "" {
 		hint = quotingHint(name)
 	}
-	r.fail(fmt.Errorf("unknown name %q (known here: %s)%s", name, strings.Join(variables, ", "), hint))
+	r.fail(fmt.Errorf("unknown name %q (known here: %s)%s", name, suggest.List(variables), hint))
 }
 
 // conflict stands for a constant that two interfaces define differently.
 type conflict struct{}
 
-// constants gathers the names that are not variables.
-func (r *resolver) constants() map[string]any {
+// lentConstants gathers the constants of mathematics, and of the interfaces at hand.
+func (r *resolver) lentConstants() map[string]any {
 	constants := map[string]any{"pi": math.Pi, "inf": math.Inf(1), "nan": math.NaN()}
 	var add func(t *ros.MessageType)
 	add = func(t *ros.MessageType) {
@@ -173,10 +177,10 @@ func (r *resolver) constants() map[string]any {
 		add(t)
 	}
 	for _, name := range r.formula.Reads {
-		add(r.scope.Variables[name].Type.Message)
-		add(r.scope.Variables[name].Origin)
+		v, _ := r.scope.Lookup(name)
+		add(v.Type.Message)
+		add(v.Origin)
 	}
-	maps.Copy(constants, r.scope.Constants)
 	return constants
 }
 

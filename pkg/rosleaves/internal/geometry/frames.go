@@ -36,9 +36,9 @@ func ReadLinks(links []Link, message ros.Message) []Link {
 		parent, _ := header["frame_id"].(string)
 		child, _ := stamped["child_frame_id"].(string)
 
-		var n numbers
-		pose := Pose{Frame: frameName(parent), Position: n.vector(translation), Orientation: n.quaternion(rotation).unit()}
-		if n.err == nil && parent != "" && pose.Frame != frameName(child) {
+		var r reader
+		pose := Pose{Frame: frameName(parent), Position: r.vector(translation), Orientation: r.quaternion(rotation).unit()}
+		if r.err == nil && parent != "" && pose.Frame != frameName(child) {
 			links = append(links, Link{Child: frameName(child), Pose: pose})
 		}
 	}

@@ -3,11 +3,9 @@
 package geometry
 
 import (
-	"errors"
 	"fmt"
 	"math"
 
-	"github.com/bt-executor/bt_executor/internal/plain"
 	"github.com/bt-executor/bt_executor/pkg/ros"
 )
 
@@ -58,75 +56,4 @@ func (p Pose) Message() ros.Message {
 			"orientation": ros.Message{"x": q.X, "y": q.Y, "z": q.Z, "w": q.W},
 		},
 	}
-}
-
-var errNoPose = errors.New("it has neither a pose, a position, nor x and y")
-
-// FromMessage reads a Pose, Point or Pose2D, a map with x, y, yaw and frame, or
-// any message that holds one under "pose" or "point", such as PoseStamped and Odometry.
-func FromMessage(m ros.Message) (Pose, error) {
-	pose := Pose{Orientation: noRotation}
-	for {
-		if header, ok := m["header"].(ros.Message); ok {
-			pose.Frame, _ = header["frame_id"].(string)
-		}
-		inner, ok := m["pose"].(ros.Message)
-		if !ok {
-			inner, ok = m["point"].(ros.Message)
-		}
-		if !ok {
-			break
-		}
-		m = inner
-	}
-	var n numbers
-	if position, ok := m["position"].(ros.Message); ok {
-		pose.Position = n.vector(position)
-		if orientation, ok := m["orientation"].(ros.Message); ok {
-			pose.Orientation = n.quaternion(orientation)
-		}
-		return pose, n.err
-	}
-	if m["x"] == nil || m["y"] == nil {
-		return pose, errNoPose
-	}
-	for key := range m {
-		switch key {
-		case "x", "y", "z", "yaw", "theta", "frame":
-		default:
-			return pose, errors.New("beside x and y, a pose takes only z, yaw and frame")
-		}
-	}
-	if frame, ok := m["frame"].(string); ok {
-		pose.Frame = frame
-	}
-	pose.Position = n.vector(m)
-	pose.Orientation = Planar(0, 0, n.field(m, "yaw")+n.field(m, "theta")).Orientation
-	return pose, n.err
-}
-
-// numbers reads numeric fields, and remembers one that is not a finite number.
-type numbers struct{ err error }
-
-func (n *numbers) field(m ros.Message, name string) float64 {
-	if m[name] == nil {
-		return 0
-	}
-	value, ok := plain.Number(m[name])
-	if !ok || math.IsNaN(value) || math.IsInf(value, 0) {
-		n.err = fmt.Errorf("%s is %v, not a finite number", name, m[name])
-	}
-	return value
-}
-
-func (n *numbers) vector(m ros.Message) Vector {
-	return Vector{n.field(m, "x"), n.field(m, "y"), n.field(m, "z")}
-}
-
-func (n *numbers) quaternion(m ros.Message) Quaternion {
-	q := Quaternion{n.field(m, "x"), n.field(m, "y"), n.field(m, "z"), n.field(m, "w")}
-	if q == (Quaternion{}) {
-		return noRotation
-	}
-	return q
 }

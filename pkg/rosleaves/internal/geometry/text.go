@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/bt-executor/bt_executor/internal/plain"
+	"github.com/bt-executor/bt_executor/internal/suggest"
 	"github.com/bt-executor/bt_executor/pkg/ros"
 )
 
@@ -37,7 +38,7 @@ func (a *Atlas) Pose(value any) (ros.Message, error) {
 		}
 		pose, err := a.parse(SplitList(text))
 		if err != nil {
-			return nil, fmt.Errorf("%q is not a pose: write x;y;yaw%s", text, known("a place", a.Places))
+			return nil, fmt.Errorf("%q is not a pose: write x;y;yaw%s", text, known("a place", a.Places, text))
 		}
 		return pose, nil
 	}
@@ -108,7 +109,7 @@ func (a *Atlas) Poses(value any) ([]any, error) {
 		texts := splitPoses(v)
 		if value = texts; len(texts) == 1 {
 			if _, err := a.Pose(texts[0]); err != nil {
-				return nil, fmt.Errorf("%q is not a list of poses: write x;y;yaw | x;y;yaw%s", v, known("a route", a.Routes))
+				return nil, fmt.Errorf("%q is not a list of poses: write x;y;yaw | x;y;yaw%s", v, known("a route", a.Routes, v))
 			}
 		}
 	case ros.Message:
@@ -166,11 +167,13 @@ func SplitList(text string) []string {
 	return items
 }
 
-func known[T any](what string, named map[string]T) string {
-	if len(named) == 0 {
+func known[T any](what string, named map[string]T, typed string) string {
+	// Searching a huge atlas for each mistake would take seconds.
+	if len(named) == 0 || len(named) > 500 {
 		return ", or the name of " + what
 	}
-	return fmt.Sprintf(", or the name of %s (%s)", what, strings.Join(slices.Sorted(maps.Keys(named)), ", "))
+	names := slices.Collect(maps.Keys(named))
+	return fmt.Sprintf(", or the name of %s (%s)%s", what, suggest.List(names), suggest.DidYouMean(typed, names))
 }
 
 // FromJSON decodes text that starts with "json:", and returns anything else as it is.

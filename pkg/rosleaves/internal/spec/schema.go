@@ -62,5 +62,5 @@ func (*Text) schema() schema       { return oneOf("string") }
 func (*Expression) schema() schema { return oneOf("string", "number", "boolean") }
 func (*Duration) schema() schema   { return oneOf("string", "number") }
 func (*Data) schema() schema       { return schema{} }
-func (*Fields) schema() schema     { return oneOf("object") }
+func (*Fields) schema() schema     { return oneOf("object", "string") }
 func (*Steps) schema() schema      { return oneOf("string", "object", "array") }

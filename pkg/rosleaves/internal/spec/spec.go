@@ -86,7 +86,7 @@ type Action struct {
 	Type            Text            `yaml:"type" doc:"The action type, such as nav2_msgs/action/Spin."`
 	Group           Text            `yaml:"group" doc:"Actions that move the same thing. A group has one goal at a time."`
 	Goal            Fields          `yaml:"goal" doc:"Expressions by field path."`
-	Success         Expression      `yaml:"success" doc:"A test of result, for a goal that the server says succeeded."`
+	Success         Expression      `yaml:"success" doc:"A test of result, for a goal that the server says succeeded. By default, its field success if it has one."`
 	Outputs         Map[Expression] `yaml:"outputs" doc:"Output ports, from feedback or result."`
 	UpdateGoal      bool            `yaml:"update_goal" doc:"Send a new goal, with no cancel, when its fields change."`
 	Unrepeatable    bool            `yaml:"unrepeatable" doc:"Fail after a pause, since the goal must not be sent twice."`
@@ -120,7 +120,6 @@ type Cancel struct {
 	Leaf
 	Action Text `yaml:"action" doc:"The action's name. {port} stands for a port's value."`
 	Type   Text `yaml:"type" doc:"The action type."`
-	Group  Text `yaml:"group" doc:"The action's group."`
 }
 
 // Alias gives a node another name.

@@ -168,7 +168,7 @@ func plain(n *node) any {
 // Fields says how to fill a message. Nested maps and lists are flattened to paths.
 type Fields []Assignment
 
-// Assignment fills one field.
+// Assignment fills one field or, with no Path, the whole message.
 type Assignment struct {
 	Path string
 	// Optional, written as a ? after the key, skips a field that the interface lacks.
@@ -179,8 +179,8 @@ type Assignment struct {
 }
 
 func (f *Fields) decode(d *decoder, n *node) {
-	if d.expect(n, yaml.MappingNode, "a map from field to expression") {
-		f.flatten(d, Assignment{}, n)
+	if n.kind == yaml.ScalarNode || d.expect(n, yaml.MappingNode, "a map from field to expression") {
+		f.flatten(d, Assignment{Key: n.Pos}, n)
 	}
 }
 
