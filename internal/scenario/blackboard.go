@@ -14,49 +14,112 @@ import (
 )
 
 func (c *compiler) blackboardProbe(n *yaml.Node, _ fields) probe {
-	var keys []string
-	var parts []pattern
+	var wanted []*keyPattern
 	for _, p := range c.pairs(n) {
 		key := firstName(p.key.Value)
 		c.claimKey(p.key, key)
-		fits := c.messagePattern(nil, &yaml.Node{Kind: yaml.MappingNode, Content: []*yaml.Node{p.key, p.value}})
-		keys, parts = append(keys, key), append(parts, func(entries any) bool {
-			return slices.ContainsFunc(valuesOf(entries.([]journal.Entry), key), func(value any) bool { return fits(ros.Message{key: value}) })
-		})
+		source := &yaml.Node{Kind: yaml.MappingNode, Content: []*yaml.Node{p.key, p.value}}
+		wanted = append(wanted, &keyPattern{key, c.messagePattern(nil, source)})
 	}
-	holds := all(parts)
-	return c.valuesProbe("the blackboard", n, func(w *world) bool { return holds(w.executor.Blackboard()) }, func(w *world) ros.Message {
+	holds := func(w *world) bool {
+		holds := true
+		for _, p := range wanted {
+			holds = p.holds(w) && holds
+		}
+		return holds
+	}
+	return c.valuesProbe("the blackboard", n, holds, func(w *world) ros.Message {
 		actual := ros.Message{}
-		for _, key := range keys {
-			if values := valuesOf(w.executor.Blackboard(), key); len(values) == 1 {
-				actual[key] = values[0]
+		for _, p := range wanted {
+			var values []any
+			for _, slot := range w.keyWatch(p).slots(w) {
+				if value := slot.Value(); value.IsSet() {
+					values = append(values, value.Any())
+				}
+			}
+			if len(values) == 1 {
+				actual[p.key] = values[0]
 			} else if len(values) > 1 {
-				actual[key] = values
+				actual[p.key] = values
 			}
 		}
 		return actual
 	})
 }
 
-// valuesOf returns the root's value for a key or else, those of the subtrees
-// whose path ends as the key says. "@key" is the root's alone.
-func valuesOf(entries []journal.Entry, key string) []any {
-	var values []any
-	for _, entry := range entries {
-		if entry.Key == strings.TrimPrefix(key, "@") {
-			return []any{entry.Value}
+// keyPattern is what an expectation says about one key.
+type keyPattern struct {
+	key  string
+	fits pattern // takes a message with the key as its field
+}
+
+// holds is asked after every tick, and a key may be in thousands of subtrees,
+// so it judges only the values that have changed.
+func (p *keyPattern) holds(w *world) bool {
+	holds, slots := false, w.keyWatch(p).slots(w)
+	for i := range slots {
+		slot := &slots[i]
+		if value := slot.Value(); value != slot.judged {
+			entry := ros.Message{p.key: value.Any()}
+			slot.judged, slot.fits = value, value.IsSet() && p.fits(entry)
 		}
-		if strings.HasSuffix(entry.Key, "/"+key) {
-			values = append(values, entry.Value)
+		holds = holds || slot.fits
+	}
+	return holds
+}
+
+// keyWatch keeps the slots that a key means in the current tree.
+type keyWatch struct {
+	key  string
+	tree *bt.Tree
+	// searched counts the tree's slots that root and subtrees were picked from.
+	searched       int
+	root, subtrees []watchedSlot
+}
+
+type watchedSlot struct {
+	bt.Slot
+	// fits is the verdict on the value judged.
+	judged bt.Value
+	fits   bool
+}
+
+func (w *world) keyWatch(p *keyPattern) *keyWatch {
+	if w.keyWatches[p] == nil {
+		w.keyWatches[p] = &keyWatch{key: p.key}
+	}
+	return w.keyWatches[p]
+}
+
+// slots returns the root's slot if it has a value or else, those of the subtrees
+// whose path ends as the key says. "@key" is the root's alone.
+func (k *keyWatch) slots(w *world) []watchedSlot {
+	if tree := w.executor.Tree(); tree == nil {
+		return nil
+	} else if tree != k.tree {
+		*k = keyWatch{key: k.key, tree: tree}
+	}
+	for _, slot := range k.tree.Slots(k.searched) {
+		k.searched++
+		if key := slot.Key(); key == strings.TrimPrefix(k.key, "@") {
+			k.root = append(k.root, watchedSlot{Slot: slot})
+		} else if strings.HasSuffix(key, "/"+k.key) {
+			k.subtrees = append(k.subtrees, watchedSlot{Slot: slot})
 		}
 	}
-	return values
+	if slices.ContainsFunc(k.root, watchedSlot.isSet) {
+		return k.root
+	}
+	return k.subtrees
 }
+
+func (s watchedSlot) isSet() bool { return s.Value().IsSet() }
 
 // claimKey makes it an error to name a blackboard key that the tree never does.
 func (c *compiler) claimKey(at *yaml.Node, key string) {
 	c.claim(at, func(w *world) string {
-		written := len(valuesOf(w.executor.Blackboard(), key)) > 0 && w.executor.Parameter(blackboardPrefix+key) == nil
+		watch := keyWatch{key: key}
+		written := slices.ContainsFunc(watch.slots(w), watchedSlot.isSet) && w.executor.Parameter(blackboardPrefix+key) == nil
 		if written || w.mentions(key) {
 			return ""
 		}

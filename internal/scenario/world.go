@@ -32,6 +32,8 @@ type world struct {
 	stubbed  map[string]*stub
 	opened   map[string]bool
 
+	keyWatches map[*keyPattern]*keyWatch
+
 	// allNodes are those of every tree that has run, and treeNodes the current tree's.
 	allNodes, treeNodes []*nodeRecord
 	phase               journal.Event
@@ -59,6 +61,7 @@ func (s *Scenario) newWorld(playback Playback) (*world, error) {
 	w := &world{
 		Scenario: s, playback: playback, loop: ros.NewVirtualLoop(), line: s.Line,
 		topics: map[string]*topic{}, servers: map[endpoint]*server{}, stubbed: map[string]*stub{}, opened: map[string]bool{},
+		keyWatches: map[*keyPattern]*keyWatch{},
 	}
 	if playback.RealTime {
 		w.loop = ros.NewLoop()

@@ -162,6 +162,14 @@ func (e *Executor) Blackboard() []journal.Entry {
 	return e.current.blackboard()
 }
 
+// Tree returns the current tree, or nil. It is only to be looked at, and only from the loop.
+func (e *Executor) Tree() *bt.Tree {
+	if e.current == nil {
+		return nil
+	}
+	return e.current.tree
+}
+
 // State is what the events so far add up to. It is valid until the next.
 func (e *Executor) State() *journal.State { return e.journal.currentState() }
 
