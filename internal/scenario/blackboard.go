@@ -2,12 +2,14 @@ package scenario
 
 import (
 	"fmt"
+	"path"
 	"regexp"
 	"slices"
 	"strings"
 
 	"go.yaml.in/yaml/v4"
 
+	"github.com/bt-executor/bt_executor/internal/suggest"
 	"github.com/bt-executor/bt_executor/pkg/bt"
 	"github.com/bt-executor/bt_executor/pkg/journal"
 	"github.com/bt-executor/bt_executor/pkg/ros"
@@ -19,10 +21,10 @@ func (c *compiler) blackboardProbe(n *yaml.Node, _ fields) probe {
 		key := firstName(p.key.Value)
 		c.claimKey(p.key, key)
 		source := &yaml.Node{Kind: yaml.MappingNode, Content: []*yaml.Node{p.key, p.value}}
-		wanted = append(wanted, &keyPattern{key, c.messagePattern(nil, source)})
+		wanted = append(wanted, &keyPattern{key, source, c.messagePattern(nil, source)})
 	}
 	holds := func(w *world) bool {
-		holds := true
+		holds := true // every key is judged, so that each meets its values
 		for _, p := range wanted {
 			holds = p.holds(w) && holds
 		}
@@ -49,8 +51,9 @@ func (c *compiler) blackboardProbe(n *yaml.Node, _ fields) probe {
 
 // keyPattern is what an expectation says about one key.
 type keyPattern struct {
-	key  string
-	fits pattern // takes a message with the key as its field
+	key    string
+	source *yaml.Node
+	fits   pattern // takes a message with the key as its field
 }
 
 // holds is asked after every tick, and a key may be in thousands of subtrees,
@@ -61,6 +64,7 @@ func (p *keyPattern) holds(w *world) bool {
 		slot := &slots[i]
 		if value := slot.Value(); value != slot.judged {
 			entry := ros.Message{p.key: value.Any()}
+			w.shapes.inspectEntries(p.source, entry)
 			slot.judged, slot.fits = value, value.IsSet() && p.fits(entry)
 		}
 		holds = holds || slot.fits
@@ -123,8 +127,19 @@ func (c *compiler) claimKey(at *yaml.Node, key string) {
 		if written || w.mentions(key) {
 			return ""
 		}
-		return fmt.Sprintf("the tree does not use the blackboard key %q", key)
+		return fmt.Sprintf("the tree does not use the blackboard key %q%s", key, suggest.DidYouMean(key, w.keyNames()))
 	})
+}
+
+// keyNames lists the current tree's keys, each in full and without its subtree's path.
+func (w *world) keyNames() []string {
+	var names []string
+	if tree := w.executor.Tree(); tree != nil {
+		for _, slot := range tree.Slots(0) {
+			names = append(names, slot.Key(), path.Base(slot.Key()))
+		}
+	}
+	return names
 }
 
 // mentions reports whether a key is in a node's attribute or in the default of one of its ports.

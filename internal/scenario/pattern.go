@@ -81,12 +81,12 @@ func (c *compiler) fieldPattern(owner *ros.MessageType, field ros.Field, n *yaml
 }
 
 // untypedPattern is for the blackboard and for ports, where a value is often
-// still the text that the XML gave.
+// still the text that the XML gave. Its mistakes are for shapes to find.
 func (c *compiler) untypedPattern(n *yaml.Node) pattern {
 	switch {
 	case n.Kind == yaml.SequenceNode:
 		return listPattern(n.Content, c.untypedPattern)
-	case n.Kind == yaml.MappingNode && len(n.Content) > 0 && slices.Contains(comparisons, n.Content[0].Value):
+	case isComparison(n):
 		return c.comparison(n, comparisons...)
 	case n.Kind == yaml.MappingNode:
 		return c.messagePattern(nil, n)
@@ -109,6 +109,16 @@ func (c *compiler) untypedPattern(n *yaml.Node) pattern {
 		}
 		return posePattern(wantedPose)(value)
 	}
+}
+
+// isComparison reports whether n is a mapping with a comparison among its keys.
+func isComparison(n *yaml.Node) bool {
+	for entry := range slices.Chunk(n.Content, 2) {
+		if n.Kind == yaml.MappingNode && slices.Contains(comparisons, entry[0].Value) {
+			return true
+		}
+	}
+	return false
 }
 
 // asNumber is numberInText, and also turns true and false into 1 and 0, as scripts keep them.

@@ -25,10 +25,12 @@ type answer struct {
 	outputs map[string]bt.Value
 }
 
-// stubPlan is a stub's first answers, and the ports that any of its answers writes.
+// stubPlan is a stub's first answers, the ports that any of its answers writes,
+// and all that the scenario says about its ports.
 type stubPlan struct {
-	answers []answer
-	outputs []string
+	answers  []answer
+	outputs  []string
+	patterns []*yaml.Node
 }
 
 func (c *compiler) declareStub(p pair) {
@@ -80,6 +82,9 @@ func (c *compiler) answers(name string, n *yaml.Node) []answer {
 func (c *compiler) portPattern(stubName string, n *yaml.Node) pattern {
 	for _, p := range c.pairs(n) {
 		c.claimPort(stubName, p.key, firstName(p.key.Value))
+	}
+	if plan := c.stubs[stubName]; plan != nil && n != nil {
+		plan.patterns = append(plan.patterns, n)
 	}
 	return c.messagePattern(nil, n)
 }
@@ -199,6 +204,11 @@ func (n *stubNode) Start() (bt.Status, error) {
 		}
 	}
 	for _, name := range n.names {
+		if plan := n.world.stubs[name]; plan != nil {
+			for _, pattern := range plan.patterns {
+				n.world.shapes.inspectEntries(pattern, n.ports)
+			}
+		}
 		n.world.see(sighting{stream: stubStarts, name: name, value: n.ports})
 	}
 	n.choose()

@@ -8,6 +8,8 @@ import (
 	"strings"
 	"time"
 
+	"go.yaml.in/yaml/v4"
+
 	"github.com/bt-executor/bt_executor/internal/sim"
 	"github.com/bt-executor/bt_executor/pkg/bt"
 	"github.com/bt-executor/bt_executor/pkg/executor"
@@ -33,6 +35,7 @@ type world struct {
 	opened   map[string]bool
 
 	keyWatches map[*keyPattern]*keyWatch
+	shapes     shapes
 
 	// allNodes are those of every tree that has run, and treeNodes the current tree's.
 	allNodes, treeNodes []*nodeRecord
@@ -61,7 +64,7 @@ func (s *Scenario) newWorld(playback Playback) (*world, error) {
 	w := &world{
 		Scenario: s, playback: playback, loop: ros.NewVirtualLoop(), line: s.Line,
 		topics: map[string]*topic{}, servers: map[endpoint]*server{}, stubbed: map[string]*stub{}, opened: map[string]bool{},
-		keyWatches: map[*keyPattern]*keyWatch{},
+		keyWatches: map[*keyPattern]*keyWatch{}, shapes: shapes{catalog: s.catalog, misfits: map[*yaml.Node]string{}},
 	}
 	if playback.RealTime {
 		w.loop = ros.NewLoop()
@@ -120,7 +123,7 @@ func (w *world) play(ctx context.Context) error {
 		check()
 	}
 	w.judged = true
-	return w.verdict()
+	return errors.Join(w.shapes.err(w.File), w.verdict())
 }
 
 // verdict puts a misspelt name before the failure that it is likely to have caused.
