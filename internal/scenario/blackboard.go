@@ -21,7 +21,7 @@ func (c *compiler) blackboardProbe(n *yaml.Node, _ fields) probe {
 		key := firstName(p.key.Value)
 		c.claimKey(p.key, key)
 		source := &yaml.Node{Kind: yaml.MappingNode, Content: []*yaml.Node{p.key, p.value}}
-		wanted = append(wanted, &keyPattern{key, source, c.messagePattern(nil, source)})
+		wanted = append(wanted, &keyPattern{slices.Compact([]string{key, p.key.Value}), source, c.messagePattern(nil, source)})
 	}
 	holds := func(w *world) bool {
 		holds := true // every key is judged, so that each meets its values
@@ -33,16 +33,16 @@ func (c *compiler) blackboardProbe(n *yaml.Node, _ fields) probe {
 	return c.valuesProbe("the blackboard", n, holds, func(w *world) ros.Message {
 		actual := ros.Message{}
 		for _, p := range wanted {
-			var values []any
+			values := map[string][]any{}
 			for _, slot := range w.keyWatch(p).slots(w) {
-				if value := slot.Value(); value.IsSet() {
-					values = append(values, value.Any())
+				if slot.isSet() {
+					values[slot.key] = append(values[slot.key], slot.Value().Any())
 				}
 			}
-			if len(values) == 1 {
-				actual[p.key] = values[0]
-			} else if len(values) > 1 {
-				actual[p.key] = values
+			for key, list := range values {
+				if actual[key] = list; len(list) == 1 {
+					actual[key] = list[0]
+				}
 			}
 		}
 		return actual
@@ -51,7 +51,8 @@ func (c *compiler) blackboardProbe(n *yaml.Node, _ fields) probe {
 
 // keyPattern is what an expectation says about one key.
 type keyPattern struct {
-	key    string
+	// keys are the readings of what is written: a.b may be a field of a, or a key with a dot.
+	keys   []string
 	source *yaml.Node
 	fits   pattern // takes a message with the key as its field
 }
@@ -63,7 +64,7 @@ func (p *keyPattern) holds(w *world) bool {
 	for i := range slots {
 		slot := &slots[i]
 		if value := slot.Value(); value != slot.judged {
-			entry := ros.Message{p.key: value.Any()}
+			entry := ros.Message{slot.key: value.Any()}
 			w.shapes.inspectEntries(p.source, entry)
 			slot.judged, slot.fits = value, value.IsSet() && p.fits(entry)
 		}
@@ -74,7 +75,7 @@ func (p *keyPattern) holds(w *world) bool {
 
 // keyWatch keeps the slots that a key means in the current tree.
 type keyWatch struct {
-	key  string
+	keys []string
 	tree *bt.Tree
 	// searched counts the tree's slots that root and subtrees were picked from.
 	searched       int
@@ -83,6 +84,7 @@ type keyWatch struct {
 
 type watchedSlot struct {
 	bt.Slot
+	key string // as the scenario writes it
 	// fits is the verdict on the value judged.
 	judged bt.Value
 	fits   bool
@@ -90,7 +92,7 @@ type watchedSlot struct {
 
 func (w *world) keyWatch(p *keyPattern) *keyWatch {
 	if w.keyWatches[p] == nil {
-		w.keyWatches[p] = &keyWatch{key: p.key}
+		w.keyWatches[p] = &keyWatch{keys: p.keys}
 	}
 	return w.keyWatches[p]
 }
@@ -101,14 +103,16 @@ func (k *keyWatch) slots(w *world) []watchedSlot {
 	if tree := w.executor.Tree(); tree == nil {
 		return nil
 	} else if tree != k.tree {
-		*k = keyWatch{key: k.key, tree: tree}
+		*k = keyWatch{keys: k.keys, tree: tree}
 	}
 	for _, slot := range k.tree.Slots(k.searched) {
 		k.searched++
-		if key := slot.Key(); key == strings.TrimPrefix(k.key, "@") {
-			k.root = append(k.root, watchedSlot{Slot: slot})
-		} else if strings.HasSuffix(key, "/"+k.key) {
-			k.subtrees = append(k.subtrees, watchedSlot{Slot: slot})
+		for _, key := range k.keys {
+			if full := slot.Key(); full == strings.TrimPrefix(key, "@") {
+				k.root = append(k.root, watchedSlot{Slot: slot, key: key})
+			} else if strings.HasSuffix(full, "/"+key) {
+				k.subtrees = append(k.subtrees, watchedSlot{Slot: slot, key: key})
+			}
 		}
 	}
 	if slices.ContainsFunc(k.root, watchedSlot.isSet) {
@@ -122,7 +126,7 @@ func (s watchedSlot) isSet() bool { return s.Value().IsSet() }
 // claimKey makes it an error to name a blackboard key that the tree never does.
 func (c *compiler) claimKey(at *yaml.Node, key string) {
 	c.claim(at, func(w *world) string {
-		watch := keyWatch{key: key}
+		watch := keyWatch{keys: []string{key}}
 		written := slices.ContainsFunc(watch.slots(w), watchedSlot.isSet) && w.executor.Parameter(blackboardPrefix+key) == nil
 		if written || w.mentions(key) {
 			return ""

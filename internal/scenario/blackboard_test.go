@@ -24,6 +24,11 @@ func TestAStandingExpectationDoesNoWorkForValuesThatStay(t *testing.T) {
 	}
 }
 
+func TestAKeyWithADot(t *testing.T) {
+	s := parse(t, inline(`<SetBlackboard output_key="a.b" value="1"/>`, "<AlwaysSuccess/>")+"steps: {expect no blackboard: {a.b: 1}, for: 1s}")
+	wantError(t, s.Run().Err, `it has {a.b: "1"}`)
+}
+
 func TestAStandingExpectationFollowsTheBlackboard(t *testing.T) {
 	const nap, call = `<Sleep msec="1000"/>`, `<SubTree ID="Sub" x="1"/>`
 	for name, nodes := range map[string]string{
