@@ -146,6 +146,13 @@ func TestEveryKindOfExpectationCanFail(t *testing.T) {
 	}
 }
 
+func TestAFailureShowsAGoalsFrame(t *testing.T) {
+	s := parse(t, inline(`<NavigateToWaypoint waypoint="0;odom;1;2;0;0;0;0;1"/>`, "<AlwaysSuccess/>")+"steps: {expect goal: spin, within: 1s}")
+	if got, want := s.Run().Explain(""), `sent {pose: 1;2;0 in "odom"}`; !strings.Contains(got, want) {
+		t.Errorf("got\n%s\nwant %s", got, want)
+	}
+}
+
 func TestFaultsOfTheSetupFailTheRun(t *testing.T) {
 	tree := func(xml string) string {
 		return "tree: |\n  <root BTCPP_format=\"4\"><BehaviorTree ID=\"T\">\n  " + xml + "\n  </BehaviorTree></root>\nsteps: {expect no goal: spin, for: 1s}\n"

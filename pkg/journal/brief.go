@@ -18,6 +18,7 @@ const (
 
 // Brief writes plain data for a line of a log: a pose as x;y;yaw, a duration in
 // seconds, a long list by its length, and a message without its header and empty texts.
+// Of the header it keeps the frame, if that is not the map: 1;2;0 in "odom".
 func Brief(value any) string {
 	text := brief(value)
 	if runes := []rune(text); len(runes) > briefLength {
@@ -33,6 +34,9 @@ func brief(value any) string {
 	case float64, float32:
 		return fmt.Sprintf("%.6g", v)
 	case map[string]any:
+		if frame, ok := otherFrame(v); ok {
+			return briefMessage(v) + " in " + brief(frame)
+		}
 		return briefMessage(v)
 	}
 	list := reflect.ValueOf(value)
@@ -40,6 +44,12 @@ func brief(value any) string {
 		return fmt.Sprint(value)
 	}
 	if list.Len() > briefItems {
+		messages, _ := value.([]any)
+		for _, message := range messages {
+			if frame, ok := otherFrame(message); ok {
+				return fmt.Sprintf("[%d items, some in %s]", list.Len(), brief(frame))
+			}
+		}
 		return fmt.Sprintf("[%d items]", list.Len())
 	}
 	items := make([]string, list.Len())
@@ -47,6 +57,15 @@ func brief(value any) string {
 		items[i] = brief(list.Index(i).Interface())
 	}
 	return "[" + strings.Join(items, ", ") + "]"
+}
+
+// otherFrame returns the frame in a message's header, unless it is the map. An empty
+// one counts only for a pose, which means nothing without it.
+func otherFrame(value any) (string, bool) {
+	message, _ := value.(map[string]any)
+	header, _ := message["header"].(map[string]any)
+	frame, ok := header["frame_id"].(string)
+	return frame, ok && frame != "map" && (frame != "" || message["pose"] != nil)
 }
 
 func briefMessage(message map[string]any) string {

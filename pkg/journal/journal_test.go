@@ -20,7 +20,17 @@ func TestBrief(t *testing.T) {
 		"position":    message{"x": 4.0, "y": -3.5, "z": 0.0},
 		"orientation": message{"x": 0.0, "y": 0.0, "z": math.Sin(0.75), "w": math.Cos(0.75)},
 	}}
+	in := func(frame, field string, value any) message {
+		return message{"header": message{"frame_id": frame}, field: value}
+	}
+	odom := in("odom", "pose", pose["pose"])
 	for want, value := range map[string]any{
+		`{pose: 4;-3.5;1.5 in "odom"}`:       message{"pose": odom},
+		`4;-3.5;1.5 in ""`:                   in("", "pose", pose["pose"]),
+		`{point: {x: 1}} in "base_link"`:     in("base_link", "point", message{"x": 1.0}),
+		`{voltage: 24}`:                      in("", "voltage", 24.0),
+		`[5 items]`:                          []any{pose, pose, pose, pose, pose},
+		`[5 items, some in "odom"]`:          []any{pose, pose, pose, pose, odom},
 		"{pose: 4;-3.5;1.5}":                 message{"pose": pose, "behavior_tree": ""},
 		"{time: 2.5s}":                       message{"time": message{"sec": int64(2), "nanosec": int64(5e8)}},
 		"[1000 items]":                       make([]float32, 1000),
