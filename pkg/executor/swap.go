@@ -52,7 +52,7 @@ func (e *Executor) build(document *bt.Document, s source) (r *run, err error) {
 		return nil, err
 	}
 	r = newRun(mission, s.file, document.Hash())
-	for _, warning := range document.Warnings() {
+	for _, warning := range slices.Concat(document.Warnings(), e.leaves.Warnings()) {
 		r.warnings = append(r.warnings, warning.Error())
 	}
 	registry := e.leaves.Registry()

@@ -145,3 +145,9 @@ func TestATreeThatWouldRestartItsActionIsWarnedOfAtLoad(t *testing.T) {
 	r.start("<ReactiveSequence>"+drive(1)+"\n"+drive(2)+"</ReactiveSequence>", nil)
 	r.wantText(r.timeline(), "0s warning "+r.dir+"/Main.xml:2: ", "ReactiveSequence")
 }
+
+func TestALeavesFilesWarningsAreLogged(t *testing.T) {
+	r := newRig(t)
+	r.start(drive(1), params{"leaves_files": []string{r.write("my.yaml", "constants: {MAX_YAW_VARIANS: 1}")}})
+	r.wantText(r.timeline(), "0s warning "+r.dir+"/my.yaml:1: ", "MAX_YAW_VARIANCE")
+}
