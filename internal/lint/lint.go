@@ -29,6 +29,7 @@ const (
 	ruleLoad         = "load"
 	ruleNeverWritten = "never-written"
 	ruleHidesInput   = "hides-input"
+	ruleNotAGuard    = "not-a-guard"
 	ruleNeverRuns    = "never-runs"
 	ruleRestarted    = "restarted"
 	ruleNotRechecked = "not-rechecked"
@@ -109,6 +110,7 @@ func inspect(nodes []bt.NodeInfo, o Options) []Finding {
 	}
 	in.findUnwrittenKeys()
 	in.findHiddenInputs()
+	in.findGuardsTakenForPorts()
 	in.findDeadBranches()
 	in.findRestartedActions()
 	in.findUncheckedConditions()

@@ -125,6 +125,22 @@ func TestHidesInput(t *testing.T) {
 	})
 }
 
+func TestNotAGuard(t *testing.T) {
+	expect(t, ruleNotAGuard, Options{}, map[string]string{
+		`<SubTree ID="Sub" failureIf="emergency"/> | <Drive/>`: `failureIf is taken for a port of the subtree "Sub", and has no effect; write _failureIf`,
+		`<SubTree ID="Sub" skip_if="{done}"/> | <Drive/>`:      "write _skipIf",
+		`<SubTree ID="Sub" while="is_localized"/> | <Drive/>`:  "write _while",
+		`<SubTree ID="Sub" post="a := 1"/> | <Drive/>`:         "write _post",
+		`<SubTree ID="Sub" autoremap="true"/> | <Drive/>`:      "write _autoremap",
+		`<Mystery onHalted="a := 1"/>`:                         "write _onHalted",
+
+		`<SubTree ID="Sub" _failureIf="emergency" skipIf=""/> | <Drive/>`: "",
+		`<SubTree ID="Sub" post="gate"/> | <Drive to="{post}"/>`:          "",
+		`<SubTree ID="Sub" post="2"/> | <Drive _failureIf="post > 1"/>`:   "",
+		`<Mystery post="gate"/>`: "",
+	})
+}
+
 func TestNeverRuns(t *testing.T) {
 	const forever = `<KeepRunningUntilFailure><AlwaysSuccess/></KeepRunningUntilFailure>`
 	expect(t, ruleNeverRuns, Options{}, map[string]string{

@@ -101,6 +101,16 @@ func literal(n *bt.NodeInfo, port string) (string, bool) {
 	return strings.TrimSpace(text), given && !isKey
 }
 
+// portOf returns the port that n's type declares under that name, or nil.
+func portOf(n *bt.NodeInfo, name string) *bt.Port {
+	for i := range n.Ports {
+		if n.Ports[i].Name == name {
+			return &n.Ports[i]
+		}
+	}
+	return nil
+}
+
 // decidesRecheck reports whether the author has said on n whether it is to be checked again.
 func decidesRecheck(n *bt.NodeInfo) bool {
 	_, said := n.Attributes["_recheck"]

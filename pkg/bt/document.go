@@ -166,6 +166,7 @@ func (r *reader) read(name string, xml []byte, inherited format) {
 		r.file = f
 		r.main, _ = root.Attr("main_tree_to_execute")
 	}
+	r.warnOfMisplaced(f, root)
 	r.includeAll(f, root)
 	for _, e := range root.Children {
 		switch e.Tag {
@@ -195,6 +196,7 @@ func (r *reader) addTree(f *file, e *element) {
 	if err := checkCount("BehaviorTree", len(e.Children), 1, 1); err != nil {
 		r.errors.addf(f.name, e.Line, "%v", err)
 	}
+	r.warnOfMisplaced(f, e)
 	walk(e, func(node *element) {
 		r.warnOfTypos(f, node)
 		if f.format != format4 {
@@ -209,6 +211,20 @@ func walk(e *element, visit func(*element)) {
 	visit(e)
 	for _, child := range e.Children {
 		walk(child, visit)
+	}
+}
+
+// warnOfMisplaced finds a node's attributes on a <root> or a <BehaviorTree>, where BehaviorTree.CPP ignores them too.
+func (r *reader) warnOfMisplaced(f *file, e *element) {
+	for _, a := range e.Attrs {
+		meant, place := ReservedAttribute(a.Name), "the tree's top node"
+		if meant == "" || a.Value == "" || a.Name == recheckAttribute && e.Tag == "BehaviorTree" {
+			continue
+		}
+		if meant == "_autoremap" {
+			place = "the SubTree that calls the tree"
+		}
+		r.warnings.addf(f.name, e.Line, "%s is ignored on <%s>; put %s on %s", a.Name, e.Tag, meant, place)
 	}
 }
 

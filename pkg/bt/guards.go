@@ -2,6 +2,7 @@ package bt
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/bt-executor/bt_executor/pkg/bt/script"
 )
@@ -26,6 +27,18 @@ var (
 	postAttributes     = [...]string{"_onSuccess", "_onFailure", "_onHalted", "_post"}
 	reservedAttributes = append([]string{"_failureIf", "_successIf", "_skipIf", whileAttribute, recheckAttribute, "_autoremap"}, postAttributes[:]...)
 )
+
+// ReservedAttribute returns the guard, post script or flag that name spells but for its case and
+// its underscores, such as "_failureIf" for "failure_if", or "" if there is none.
+func ReservedAttribute(name string) string {
+	name = strings.ReplaceAll(name, "_", "")
+	for _, reserved := range reservedAttributes {
+		if strings.EqualFold(name, reserved[1:]) {
+			return reserved
+		}
+	}
+	return ""
+}
 
 // guarded wraps the behavior of a node that has scripts in its attributes. No other node pays for them.
 type guarded struct {

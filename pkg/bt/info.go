@@ -24,6 +24,7 @@ type NodeInfo struct {
 	Unknown     bool   // its type is not declared, so Kind is a guess
 	Irrevocable bool
 	Test        string // of its type
+	Ports       []Port // of its type; of an undeclared one, those that it is given and that a model describes
 	Rule        Rule   // for its guards
 
 	// The rest is filled in only by Tree.Nodes.
@@ -71,7 +72,7 @@ func (n *node) info() NodeInfo {
 		Index: int(n.index), Parent: int(n.parent), ID: typeID(n.element), Name: instanceName(n.element), Path: n.path(),
 		File: n.scope.def.file.name, Line: n.element.Line, Kind: n.typ.Kind, Attributes: map[string]string{},
 		TreeID: n.scope.def.id, Base: n.typ.Base(), Unknown: n.typ.origin == undeclared, Irrevocable: n.typ.Irrevocable,
-		Test: n.typ.Test,
+		Test: n.typ.Test, Ports: n.typ.Ports,
 	}
 	if !n.recheck {
 		info.Rule = OnStart

@@ -88,6 +88,12 @@ func TestWarnings(t *testing.T) {
 		`<root><BehaviorTree><SubTree ID="S" p="goal"/></BehaviorTree></root>`: `t.xml:1: p="goal" means the key {goal} in version 3 ` +
 			`and a literal value in version 4, and is read as version 3; add BTCPP_format="3" or "4" to <root>`,
 		`<root><BehaviorTree><SequenceStar><SubTree ID="S" p="goal"/></SequenceStar></BehaviorTree></root>`: "",
+
+		`<root><BehaviorTree _failureIf="x"><Sync/></BehaviorTree></root>`:                           "t.xml:1: _failureIf is ignored on <BehaviorTree>; put _failureIf on the tree's top node",
+		`<root><BehaviorTree onHalted="x"><Sync/></BehaviorTree></root>`:                             "t.xml:1: onHalted is ignored on <BehaviorTree>; put _onHalted on the tree's top node",
+		`<root><BehaviorTree _autoremap="1"><Sync/></BehaviorTree></root>`:                           "t.xml:1: _autoremap is ignored on <BehaviorTree>; put _autoremap on the SubTree that calls the tree",
+		`<root _while="x"><BehaviorTree><Sync/></BehaviorTree></root>`:                               "t.xml:1: _while is ignored on <root>; put _while on the tree's top node",
+		`<root><BehaviorTree _recheck="false" _skipIf="" _fullpath=""><Sync/></BehaviorTree></root>`: "",
 	} {
 		d, err := bt.Parse("t.xml", document(xml), bt.Options{})
 		must(err)

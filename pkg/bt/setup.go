@@ -77,8 +77,8 @@ func noSuchPort(t *NodeType, name string) error {
 	hint := hintAmong(name, "ports", t.portNames())
 	if instead := version3Thresholds[name]; t.ID == "Parallel" && instead != "" {
 		hint = "; it is from version 3, and version 4 has " + instead
-	} else if slices.Contains(reservedAttributes, "_"+name) {
-		hint = fmt.Sprintf("; did you mean %q?", "_"+name)
+	} else if meant := ReservedAttribute(name); meant != "" {
+		hint = fmt.Sprintf("; did you mean %q?", meant)
 	}
 	return fmt.Errorf("%s has no port %q%s", t.ID, name, hint)
 }

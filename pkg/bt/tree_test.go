@@ -231,6 +231,7 @@ func TestNodesDescribeKeysAndGuards(t *testing.T) {
 		Guards: []bt.Guard{{Attribute: "_failureIf", Script: "level < LOW", Reads: []bt.KeyUse{level}}},
 	}
 	nodes := tree.Nodes()
+	want.Ports = []bt.Port{bt.InPort[int]("in", ""), bt.OutPort[int]("out", "")}
 	if !reflect.DeepEqual(nodes[2], want) {
 		t.Errorf("got  %+v\nwant %+v", nodes[2], want)
 	}
