@@ -179,7 +179,7 @@ func (f forecast) control(n *bt.NodeInfo) answers {
 		return first | rest
 	case id == "RecoveryNode":
 		return first.replace(failure, failure|running)
-	case (id == "Parallel" || id == "ParallelAll") && f.firstTick && first|rest == running:
+	case isParallel(n) && f.firstTick && first|rest == running:
 		return running
 	default:
 		return anything

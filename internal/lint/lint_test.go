@@ -255,6 +255,32 @@ func TestNotRechecked(t *testing.T) {
 	})
 }
 
+func TestNotRecheckedBesideOrAfterTheWork(t *testing.T) {
+	const race = `<Parallel success_count="1" failure_count="2">`
+	expect(t, ruleNotRechecked, Options{}, map[string]string{
+		`<Parallel><IsBatteryOK/><Drive/></Parallel>`:                                             "IsBatteryOK is checked once: Parallel (line 1) never rechecks it while Drive (line 1) runs",
+		`<Parallel><Drive/><Inverter><EmergencyDetected/></Inverter></Parallel>`:                  "EmergencyDetected",
+		`<ParallelAll><IsBatteryOK/><Drive/></ParallelAll>`:                                       "above the ParallelAll",
+		race + `<EmergencyDetected/><Drive/></Parallel>`:                                          "EmergencyDetected",
+		`<Sequence><Parallel><IsBatteryOK/><IsCharging/></Parallel><Drive/></Sequence>`:           "Sequence (line 1) never rechecks",
+		`<ReactiveSequence><Drive/><IsBatteryOK/></ReactiveSequence>`:                             "IsBatteryOK is checked too late: ReactiveSequence (line 1) never reaches it while Drive (line 1) runs; move it above",
+		`<ReactiveFallback><Drive/><EmergencyDetected/></ReactiveFallback>`:                       "too late",
+		`<PipelineSequence><Drive/><IsBatteryOK/></PipelineSequence>`:                             "too late",
+		`<ReactiveSequence><Drive/><Fallback><IsBatteryOK/><Scan/></Fallback></ReactiveSequence>`: "too late",
+
+		`<Parallel><KeepRunningUntilFailure><IsBatteryOK/></KeepRunningUntilFailure><Drive/></Parallel>`:       "",
+		`<Parallel><ReactiveSequence><IsBatteryOK/><Drive/></ReactiveSequence><Scan/></Parallel>`:              "",
+		`<ReactiveSequence><IsBatteryOK/><Parallel><IsBatteryOK/><Drive/></Parallel></ReactiveSequence>`:       "",
+		`<Parallel><IsBatteryOK/><Say/></Parallel>`:                                                            "",
+		race + `<IsBatteryOK/><Drive/></Parallel>`:                                                             "",
+		`<Parallel><EmergencyDetected/><Drive/></Parallel>`:                                                    "",
+		`<ReactiveSequence><IsBatteryOK/><Drive/><IsBatteryOK/></ReactiveSequence>`:                            "",
+		`<ReactiveSequence><Fallback><IsCharging/><Scan/></Fallback><IsBatteryOK/><Drive/></ReactiveSequence>`: "",
+		`<ReactiveSequence><Mystery/><IsBatteryOK/></ReactiveSequence>`:                                        "",
+		`<ReactiveSequence><Drive left="{d}"/><IsDistanceOK d="{d}"/></ReactiveSequence>`:                      "",
+	})
+}
+
 func TestADeclaredTestShowsASafetyCondition(t *testing.T) {
 	expect(t, ruleNotRechecked, Options{}, map[string]string{
 		`<Sequence><HasCharge/><Drive/></Sequence>`:  `HasCharge is checked once`,

@@ -3,11 +3,12 @@ package lint
 import (
 	"fmt"
 	"slices"
+	"strconv"
 
 	"github.com/bt-executor/bt_executor/pkg/bt"
 )
 
-// gate is a control that lets work start on an answer which it never asks for again.
+// gate is a control that lets work run without asking a condition again, or at all, until it is over.
 type gate struct{ control, work int }
 
 var noGate = gate{none, none}
@@ -47,8 +48,10 @@ func (in *inspection) findUncheckedConditions() {
 			well = answerWhenWell(n)
 			whenWell[sort] = well
 		}
-		if well != bt.Idle && gates[i][side(well)] != noGate {
-			g := gates[i][side(well)]
+		if well == bt.Idle {
+			continue
+		}
+		if g := gates[i][side(well)]; g != noGate && !(g.work < i && judges(n, &in.nodes[g.work])) {
 			suspects[g.work] = append(suspects[g.work], suspect{i, g})
 		}
 	}
@@ -68,6 +71,14 @@ func (in *inspection) findUncheckedConditions() {
 	}
 }
 
+// judges reports whether a condition is about what the work writes, and so cannot be asked before it.
+func judges(condition, work *bt.NodeInfo) bool {
+	return slices.ContainsFunc(work.Writes, func(written bt.KeyUse) bool {
+		return portOf(work, written.Attribute) != nil &&
+			slices.ContainsFunc(condition.Reads, func(read bt.KeyUse) bool { return read.Key == written.Key })
+	})
+}
+
 // side is the index of Success or Failure in a pair.
 func side(s bt.Status) int { return int(s - bt.Success) }
 
@@ -75,6 +86,8 @@ func side(s bt.Status) int { return int(s - bt.Success) }
 func (in *inspection) gates(work finder) [][2]gate {
 	gates := make([][2]gate, len(in.nodes))
 	gates[0] = [2]gate{noGate, noGate}
+	// An undeclared leaf before a condition may only fetch what that tests.
+	knownWork := in.finderOf(func(n *bt.NodeInfo) bool { return takesTime(n) && mayBeWork(n) })
 	for i := range in.nodes {
 		n, above := &in.nodes[i], gates[i]
 		control, isInTurn := controlsInTurn[base(n)]
@@ -87,6 +100,19 @@ func (in *inspection) gates(work finder) [][2]gate {
 					opened[side(control.proceed)] = gate{i, later}
 				} else if later != none {
 					opened[side(control.proceed)] = noGate
+				} else if earlier := knownWork.first(i, child); earlier != none && control.reactive == "" {
+					opened[side(control.proceed)] = gate{i, earlier}
+				}
+			case isParallel(n):
+				opened = above
+				beside := work.first(in.end[child], in.end[i])
+				if beside == none {
+					beside = knownWork.first(i, child)
+				}
+				for answer, goesOn := range goesOnAfter(n) {
+					if goesOn && beside != none {
+						opened[answer] = gate{i, beside}
+					}
 				}
 			case id == "IfThenElse" && k == 0:
 				for branch := 1; branch < min(len(n.Children), 3); branch++ {
@@ -103,6 +129,28 @@ func (in *inspection) gates(work finder) [][2]gate {
 		}
 	}
 	return gates
+}
+
+func isParallel(n *bt.NodeInfo) bool { return base(n) == "Parallel" || base(n) == "ParallelAll" }
+
+// goesOnAfter reports whether a parallel node is sure to keep its other children running after one
+// success, and after one failure.
+func goesOnAfter(n *bt.NodeInfo) [2]bool {
+	if n.Base == "ParallelAll" {
+		return [2]bool{true, true}
+	}
+	count := func(port string, absent int) int {
+		k := absent
+		if text, given := n.Attributes[port]; given {
+			k, _ = strconv.Atoi(text) // 0 for a key
+		}
+		if k < 0 {
+			k += len(n.Children) + 1
+		}
+		return k
+	}
+	toSucceed, toFail := count("success_count", -1), count("failure_count", 1)
+	return [2]bool{toSucceed > 1, toFail > 1 && 0 < toSucceed && toSucceed < len(n.Children)}
 }
 
 // watch says that a signal is looked at on every tick while any node before until runs.
@@ -139,7 +187,7 @@ func (in *inspection) watches(work finder) map[int][]watch {
 			switch id := base(n); {
 			case isInTurn && control.reactive == "", id == "WhileDoElse" && k == 0, n.Unknown:
 				during = during.including(span{in.end[child], in.end[i]})
-			case (id == "Parallel" || id == "ParallelAll") && in.mayRun(child) && work.first(child, in.end[child]) == none:
+			case isParallel(n) && in.mayRun(child) && work.first(child, in.end[child]) == none:
 				during = during.including(whole) // a loop that does nothing but watch
 			}
 			ticksDuring[child] = during
@@ -183,9 +231,18 @@ func (in *inspection) warnOfGate(condition int, g gate) {
 	}
 	w.Message = fmt.Sprintf("%s is checked once: %s never rechecks it while %s runs",
 		in.name(condition), in.nameFrom(condition, g.control), in.nameFrom(condition, g.work))
-	w.Fix = "use WhileDoElse"
-	if control, ok := controlsInTurn[in.nodes[g.control].Base]; ok {
-		w.Fix = fmt.Sprintf("put it in a %s, above a plain %s of the actions", control.reactive, in.nodes[g.control].ID)
+	n := &in.nodes[g.control]
+	switch control, isInTurn := controlsInTurn[n.Base]; {
+	case isParallel(n):
+		w.Fix = fmt.Sprintf("test it in a ReactiveSequence, above the %s or the action", n.ID)
+	case !isInTurn:
+		w.Fix = "use WhileDoElse"
+	case control.reactive == "":
+		w.Message = fmt.Sprintf("%s is checked too late: %s never reaches it while %s runs",
+			in.name(condition), in.nameFrom(condition, g.control), in.nameFrom(condition, g.work))
+		w.Fix = "move it above the action"
+	default:
+		w.Fix = fmt.Sprintf("put it in a %s, above a plain %s of the actions", control.reactive, n.ID)
 	}
 	w.Fix += `, or give it _recheck="false" if once is enough`
 }
