@@ -51,3 +51,24 @@ func usesKeyLike(n *bt.NodeInfo, reserved string) bool {
 	isLike := func(use bt.KeyUse) bool { return bt.ReservedAttribute(use.Name) == reserved }
 	return slices.ContainsFunc(n.Reads, isLike) || slices.ContainsFunc(n.Writes, isLike)
 }
+
+// findLostOutputs warns of an output port whose text names no key.
+func (in *inspection) findLostOutputs() {
+	for i := range in.nodes {
+		n := &in.nodes[i]
+		for _, port := range n.Ports {
+			if port.Direction != bt.Out {
+				continue
+			}
+			// SetBlackboard and version 3 take a bare word for a key.
+			text, fixed := literal(n, port.Name)
+			if !fixed || text == "" || slices.ContainsFunc(n.Writes, func(use bt.KeyUse) bool { return use.Attribute == port.Name }) {
+				continue
+			}
+			if w := in.warn(i, ruleLostOutput, port.Name); w != nil {
+				w.Message = fmt.Sprintf("%s cannot write its output %s=%q, which is not a key", in.name(i), port.Name, text)
+				w.Fix = fmt.Sprintf(`write %s="{%s}"`, port.Name, strings.Trim(text, "${}"))
+			}
+		}
+	}
+}

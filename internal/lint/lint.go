@@ -30,6 +30,7 @@ const (
 	ruleNeverWritten = "never-written"
 	ruleHidesInput   = "hides-input"
 	ruleNotAGuard    = "not-a-guard"
+	ruleLostOutput   = "lost-output"
 	ruleNeverRuns    = "never-runs"
 	ruleRestarted    = "restarted"
 	ruleNotRechecked = "not-rechecked"
@@ -111,6 +112,7 @@ func inspect(nodes []bt.NodeInfo, o Options) []Finding {
 	in.findUnwrittenKeys()
 	in.findHiddenInputs()
 	in.findGuardsTakenForPorts()
+	in.findLostOutputs()
 	in.findDeadBranches()
 	in.findRestartedActions()
 	in.findUncheckedConditions()

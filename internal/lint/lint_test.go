@@ -141,6 +141,20 @@ func TestNotAGuard(t *testing.T) {
 	})
 }
 
+func TestLostOutput(t *testing.T) {
+	expect(t, ruleLostOutput, Options{}, map[string]string{
+		`<Drive left="d"/>`:  `Drive cannot write its output left="d", which is not a key; write left="{d}"`,
+		`<Drive left="{d"/>`: `write left="{d}"`,
+		`<ForEach items="a;b" item="x"><Drive/></ForEach>`: `write item="{x}"`,
+
+		`<Drive to="d" left="{d}"/>`:                  "",
+		`<Drive left=""/>`:                            "",
+		`<SetBlackboard output_key="a" value="1"/>`:   "",
+		`<SetBlackboard output_key="{a}" value="1"/>`: "",
+		`<Mystery out="d"/>`:                          "",
+	})
+}
+
 func TestNeverRuns(t *testing.T) {
 	const forever = `<KeepRunningUntilFailure><AlwaysSuccess/></KeepRunningUntilFailure>`
 	expect(t, ruleNeverRuns, Options{}, map[string]string{

@@ -341,3 +341,21 @@ func FuzzLoad(f *testing.F) {
 		}
 	})
 }
+
+func TestAnOutputWithoutBracesIsNotBound(t *testing.T) {
+	for xml, want := range map[string]bool{
+		`<Measure out="d"/>`:   false,
+		`<Measure out="{d}"/>`: true,
+		`<root BTCPP_format="3"><BehaviorTree><Measure out="d"/></BehaviorTree></root>`: true,
+	} {
+		r := bt.NewRegistry()
+		must(r.Register(bt.NodeType{ID: "Measure", Ports: []bt.Port{bt.OutPort[int]("out", "")}, New: func(s *bt.Setup) (bt.Node, error) {
+			if got := s.Bound("out"); got != want {
+				t.Errorf("%s: bound is %v", xml, got)
+			}
+			return bt.NodeFunc(nil), nil
+		}}))
+		_, err := r.Load("t.xml", document(xml), bt.Options{})
+		must(err)
+	}
+}

@@ -140,10 +140,7 @@ func (s *Setup) bind(b *binding, text string) {
 		return
 	}
 	if port.Direction == Out && port.Type != typeKey {
-		if text != "" {
-			b.literal = Text(text) // an error only if the node comes to write it
-		}
-		return
+		return // BehaviorTree.CPP loads an output without braces, and writes nothing to it
 	}
 	var err error
 	if b.literal, err = n.tree.registry.parseLiteral(port, text); err != nil {
@@ -219,7 +216,7 @@ func (s *Setup) binding(port string) binding {
 // Info describes the instance. The fields that need the whole tree are left empty.
 func (s *Setup) Info() NodeInfo { return s.node.info() }
 
-// Bound reports whether the port is given in the XML or has a default.
+// Bound reports whether the port is given in the XML or has a default. For an output, only a key counts.
 func (s *Setup) Bound(port string) bool {
 	b := s.find(port)
 	return b != nil && (b.entry != nil || b.literal.IsSet())
