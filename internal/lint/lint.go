@@ -31,6 +31,8 @@ const (
 	ruleHidesInput   = "hides-input"
 	ruleNotAGuard    = "not-a-guard"
 	ruleLostOutput   = "lost-output"
+	ruleBadValue     = "bad-value"
+	ruleNoSuchField  = "no-such-field"
 	ruleNeverRuns    = "never-runs"
 	ruleRestarted    = "restarted"
 	ruleNotRechecked = "not-rechecked"
@@ -113,6 +115,8 @@ func inspect(nodes []bt.NodeInfo, o Options) []Finding {
 	in.findHiddenInputs()
 	in.findGuardsTakenForPorts()
 	in.findLostOutputs()
+	in.findBadValues()
+	in.findMissingFields()
 	in.findDeadBranches()
 	in.findRestartedActions()
 	in.findUncheckedConditions()

@@ -128,7 +128,7 @@ func loopType(id string, item Type) NodeType {
 		func(s *Setup) behavior {
 			return &loop{queue: newList(s, "queue", item), value: optionalOutput(s, "value"), ifEmpty: newStatusPort(s, "if_empty")}
 		},
-		InPort[Value]("queue", "A list, or text with ; between the items.").Require(),
+		listPort("queue"),
 		Port{Name: "value", Description: "The current item.", Direction: Out, Type: item},
 		statusPortNamed("if_empty", "SUCCESS", "The answer when no item is left."))
 }
@@ -176,7 +176,7 @@ func extraTypes() []NodeType {
 			InPort[bool]("wait_first", "Whether it also holds back for a period after the tree starts.").WithDefault("false"),
 			statusPortNamed("else", "SKIPPED", "The answer during the pause.")),
 		decorator("ForEach", "Runs its child for each item of a list, until it fails.", newForEach,
-			InPort[Value]("items", "A list, or text with ; between the items.").Require(),
+			listPort("items"),
 			OutPort[Value]("item", "The current item."),
 			OutPort[int]("index", "The current item's place, from 0."),
 			InPort[bool]("resume", "Whether it goes on with the same item after a halt.").WithDefault("false")),

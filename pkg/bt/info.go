@@ -49,6 +49,9 @@ type KeyUse struct {
 	Key       string // after remapping, spelt as in Tree.Entries; an input's or a constant's own name
 	Attribute string // the port or script that uses it; empty for one of NodeType.Inputs
 	Source    Source
+	// Value is a constant's value, an input's Example, or what a key that is preset by a SubTree
+	// held when the nodes were first described. It is unset for other keys.
+	Value Value
 	// Preset says that it has a value from the start: from Options.Blackboard, or a literal on a SubTree.
 	Preset bool
 	// Uncertain says that the port's direction is not known. Such a use is in both Reads and Writes.
@@ -132,9 +135,11 @@ func (d describer) use(name, attribute string) KeyUse {
 	use := KeyUse{Name: name, Key: e.key, Attribute: attribute, Preset: e.preset}
 	switch {
 	case e.isInput:
-		use.Source = FromInput
+		use.Source, use.Value = FromInput, d.node.tree.registry.inputs[e.key].Example
 	case e.Fallback != nil:
-		use.Source = FromConstant
+		use.Source, use.Value = FromConstant, e.Fallback.Own()
+	case e.preset && e.owner.caller != nil:
+		use.Key, use.Value = e.fullKey(), e.Own()
 	default:
 		use.Key = e.fullKey()
 	}

@@ -36,7 +36,7 @@ func (l *list) rewind(n *node) {
 }
 
 func (l *list) load(v Value) error {
-	items, err := itemsOf(v)
+	items, err := ItemsOf(v)
 	for i := 0; i < len(items) && err == nil; i++ {
 		if items[i], err = l.itemType.Convert(items[i]); err != nil {
 			err = fmt.Errorf("item %d: %w", i+1, err)
@@ -48,7 +48,8 @@ func (l *list) load(v Value) error {
 	return err
 }
 
-func itemsOf(v Value) ([]Value, error) {
+// ItemsOf returns the items that ForEach and the Loop nodes find in v.
+func ItemsOf(v Value) ([]Value, error) {
 	var items []Value
 	if text, isText := v.AsText(); isText {
 		for text != "" {
@@ -66,6 +67,13 @@ func itemsOf(v Value) ([]Value, error) {
 		items = append(items, ValueOf(slice.Index(i).Interface()))
 	}
 	return items, nil
+}
+
+func listPort(name string) Port {
+	return Port{Name: name, Description: "A list, or text with ; between the items.", Required: true, Check: func(v Value) error {
+		_, err := ItemsOf(v)
+		return err
+	}}
 }
 
 // optionalOutput returns the entry that a built-in node's output is bound to, or one that nobody reads.

@@ -198,6 +198,8 @@ type Port struct {
 	Type              Type
 	Default           *string // as it would be written in XML, so it may be "{key}"
 	Required          bool    // unless it has a default
+	// Check, if not nil, says why the node would refuse a value that Type lets pass. Only tools call it.
+	Check func(Value) error
 
 	original string // the name that the node's code uses, if an alias gave it another
 }

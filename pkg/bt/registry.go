@@ -105,12 +105,16 @@ func (r *Registry) typeIDs() []string { return slices.Sorted(maps.Keys(r.types))
 // Input is a value that the host owns and trees can read: by name in scripts and as {name} in ports,
 // in every subtree. A key that a tree writes itself hides the input of that name.
 // It belongs to the goroutine that ticks; loading a tree does not touch its value.
-type Input struct{ cell script.Cell }
+type Input struct {
+	// Example, if it is set, has the kind and the fields of all the input's values. Only tools read it.
+	Example Value
+	cell    script.Cell
+}
 
 // Input returns the input of that name, which it adds, as unknown, if there is none.
 func (r *Registry) Input(name string) *Input {
 	if r.inputs[name] == nil {
-		r.inputs[name] = &Input{*script.NewCell(Unknown())}
+		r.inputs[name] = &Input{cell: *script.NewCell(Unknown())}
 	}
 	return r.inputs[name]
 }

@@ -226,7 +226,7 @@ func TestNodesDescribeKeysAndGuards(t *testing.T) {
 		Index: 2, Parent: 1, ID: "WriteInt", Name: "WriteInt", Path: "s/WriteInt::3", File: "tree.xml", Line: 2, Kind: bt.SyncAction,
 		Attributes: map[string]string{"in": "{n}", "out": "{p}", "_failureIf": "level < LOW", "_post": "done := 1"},
 		TreeID:     "S", Base: "WriteInt", Rule: bt.OnStart,
-		Reads:  []bt.KeyUse{level, {Name: "n", Key: "s/n", Attribute: "in", Preset: true}},
+		Reads:  []bt.KeyUse{level, {Name: "n", Key: "s/n", Attribute: "in", Value: bt.Int(1), Preset: true}},
 		Writes: []bt.KeyUse{{Name: "p", Key: "goal", Attribute: "out"}, {Name: "done", Key: "s/done", Attribute: "_post"}},
 		Guards: []bt.Guard{{Attribute: "_failureIf", Script: "level < LOW", Reads: []bt.KeyUse{level}}},
 	}

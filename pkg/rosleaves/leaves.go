@@ -64,6 +64,7 @@ func newLeaves(c *Config, base *bt.Registry, types ros.Types, errs []*spec.Error
 	for name := range l.catalog.inputs {
 		l.base.Input(name)
 	}
+	l.catalog.describeValues(l.base)
 	var clashes []*spec.Error
 	l.registry, clashes = l.catalog.register(l.base, nil)
 	if errs = slices.Concat(errs, l.catalog.errs, clashes); len(errs) > 0 {
