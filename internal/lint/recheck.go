@@ -51,7 +51,7 @@ func (in *inspection) findUncheckedConditions() {
 		if well == bt.Idle {
 			continue
 		}
-		if g := gates[i][side(well)]; g != noGate && !(g.work < i && judges(n, &in.nodes[g.work])) {
+		if g := gates[i][side(well)]; g != noGate && (g.work > i || !judgesAResult(n)) {
 			suspects[g.work] = append(suspects[g.work], suspect{i, g})
 		}
 	}
@@ -71,12 +71,9 @@ func (in *inspection) findUncheckedConditions() {
 	}
 }
 
-// judges reports whether a condition is about what the work writes, and so cannot be asked before it.
-func judges(condition, work *bt.NodeInfo) bool {
-	return slices.ContainsFunc(work.Writes, func(written bt.KeyUse) bool {
-		return portOf(work, written.Attribute) != nil &&
-			slices.ContainsFunc(condition.Reads, func(read bt.KeyUse) bool { return read.Key == written.Key })
-	})
+// judgesAResult reports whether a condition looks only at keys, which the work before it may have to write first.
+func judgesAResult(condition *bt.NodeInfo) bool {
+	return len(condition.Reads) > 0 && !slices.ContainsFunc(condition.Reads, isInput)
 }
 
 // side is the index of Success or Failure in a pair.
