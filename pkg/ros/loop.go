@@ -12,7 +12,7 @@ const forever = time.Duration(math.MaxInt64)
 // virtualEpoch is the date at which every virtual loop starts.
 var virtualEpoch = time.Date(2000, 1, 1, 0, 0, 0, 0, time.UTC)
 
-// Loop runs callbacks one at a time, on the goroutine that calls Run.
+// Loop runs callbacks one at a time, while Run is running.
 //
 // Its time is steady: a step of the wall clock does not move it. On a virtual
 // loop, time jumps to the next timer whenever there is nothing to do, so a run
@@ -24,6 +24,10 @@ type Loop struct {
 	virtualNow atomic.Int64
 	stopped    atomic.Bool
 
+	// turn is held by whoever may run callbacks. It is free only while Run sleeps, which is until alarm.
+	turn  sync.Mutex
+	alarm time.Duration
+
 	mu      sync.Mutex
 	posted  []func()
 	running []func() // the batch being run; swapped with posted to reuse both
@@ -31,14 +35,15 @@ type Loop struct {
 
 // NewLoop returns a loop that runs in real time.
 func NewLoop() *Loop {
-	l := &Loop{started: time.Now(), sleeper: newSleeper()}
-	l.timers.now = l.Now
+	l := NewVirtualLoop()
+	l.started, l.sleeper = time.Now(), newSleeper()
 	return l
 }
 
 // NewVirtualLoop returns a loop that runs in virtual time.
 func NewVirtualLoop() *Loop {
 	l := &Loop{}
+	l.turn.Lock()
 	l.timers.now = l.Now
 	return l
 }
@@ -61,11 +66,29 @@ func (l *Loop) Date() time.Time {
 
 // Post queues fn to run on the loop. Any goroutine may call it, and it never blocks.
 func (l *Loop) Post(fn func()) {
+	if first := l.queue(fn); first && l.sleeper != nil {
+		l.sleeper.wake()
+	}
+}
+
+func (l *Loop) queue(fn func()) (first bool) {
 	l.mu.Lock()
+	defer l.mu.Unlock()
 	l.posted = append(l.posted, fn)
-	first := len(l.posted) == 1
-	l.mu.Unlock()
-	if first && l.sleeper != nil {
+	return len(l.posted) == 1
+}
+
+// Deliver is Post for a goroutine that holds no lock and can spare the time. If the loop
+// is asleep, the caller runs fn in its place, since waking a thread costs more than a tick.
+func (l *Loop) Deliver(fn func()) {
+	if !l.turn.TryLock() {
+		l.Post(fn)
+		return
+	}
+	defer l.turn.Unlock()
+	l.queue(fn)
+	l.step()
+	if when, ok := l.timers.next(); ok && when < l.alarm {
 		l.sleeper.wake()
 	}
 }
@@ -120,11 +143,7 @@ func (l *Loop) RunFor(d time.Duration) { l.runUntil(l.Now() + d) }
 
 func (l *Loop) runUntil(end time.Duration) {
 	for !l.stopped.CompareAndSwap(true, false) {
-		// Posts and timers take turns, so that a flood of one cannot starve the other.
-		busy := l.runPosted()
-		if l.timers.fireOne() {
-			busy = true
-		}
+		busy := l.step()
 		now := l.Now()
 		if now > end || now == end && !busy {
 			return
@@ -138,13 +157,22 @@ func (l *Loop) runUntil(end time.Duration) {
 		}
 		switch {
 		case l.sleeper != nil:
+			l.alarm = next
+			l.turn.Unlock()
 			l.sleeper.sleep(next - now)
+			l.turn.Lock()
 		case next == forever:
 			return
 		default:
 			l.virtualNow.Store(int64(next))
 		}
 	}
+}
+
+// step lets posts and timers take turns, so that a flood of one cannot starve the other.
+func (l *Loop) step() (busy bool) {
+	busy = l.runPosted()
+	return l.timers.fireOne() || busy
 }
 
 func (l *Loop) runPosted() bool {

@@ -65,9 +65,14 @@ func TestRealLoopRunsEveryPostFromOtherGoroutines(t *testing.T) {
 	var group sync.WaitGroup
 	for range posters {
 		group.Go(func() {
-			for range each {
+			for i := range each {
 				ran := make(chan struct{})
-				loop.Post(func() { count++; close(ran) })
+				if i%2 == 0 {
+					loop.Post(func() { count++; close(ran) })
+				} else {
+					// The second timer is left for Run, which must hear of it.
+					loop.Deliver(func() { loop.After(0, func() { loop.After(0, func() { count++; close(ran) }) }) })
+				}
 				<-ran
 			}
 		})
@@ -76,5 +81,19 @@ func TestRealLoopRunsEveryPostFromOtherGoroutines(t *testing.T) {
 	loop.Run()
 	if count != posters*each {
 		t.Errorf("ran %d posts, want %d", count, posters*each)
+	}
+}
+
+func TestDeliverWaitsForItsTurn(t *testing.T) {
+	loop := ros.NewLoop()
+	var order []string
+	loop.Deliver(func() {
+		loop.Deliver(func() { order = append(order, "inner"); loop.Stop() })
+		order = append(order, "outer")
+	})
+	order = append(order, "before Run")
+	loop.Run()
+	if want := []string{"before Run", "outer", "inner"}; !slices.Equal(order, want) {
+		t.Errorf("ran %v, want %v", order, want)
 	}
 }

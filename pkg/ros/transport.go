@@ -2,7 +2,7 @@
 // loop, a clock, messages whose types are found by name, and a Transport.
 //
 // Package rcl implements the Transport on real DDS, and package loopback in one
-// process. Everything above it runs on the Loop's goroutine and takes no locks.
+// process. Everything above it runs on the Loop and takes no locks.
 package ros
 
 import "time"

@@ -63,7 +63,7 @@ func (b *bell) serve(loop *ros.Loop, e *endpoint, take func() bool) {
 	var turn func()
 	add := func(arrivals int64) {
 		if owed.Add(arrivals) == arrivals {
-			loop.Post(turn)
+			loop.Deliver(turn)
 		}
 	}
 	turn = func() {

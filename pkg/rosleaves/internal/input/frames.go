@@ -65,14 +65,15 @@ func (f *frames) review() {
 
 func (f *frames) peek(message ros.Message, static bool) {
 	f.mu.Lock()
-	defer f.mu.Unlock()
 	before := len(f.arrived)
 	f.arrived = geometry.ReadLinks(f.arrived, message)
 	for i := before; static && i < len(f.arrived); i++ {
 		f.arrived[i].Received = geometry.Timeless
 	}
-	if before == 0 && len(f.arrived) > 0 {
-		f.store.loop.Post(f.deliver)
+	first := before == 0 && len(f.arrived) > 0
+	f.mu.Unlock()
+	if first {
+		f.store.loop.Deliver(f.deliver)
 	}
 }
 

@@ -29,16 +29,22 @@ func newMailbox(in *Input) *mailbox {
 }
 
 func (m *mailbox) peek(message ros.Message) {
+	if m.put(message) {
+		m.input.store.loop.Deliver(m.onTheLoop)
+	}
+}
+
+// put reports whether a delivery is needed.
+func (m *mailbox) put(message ros.Message) bool {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	m.env.Set(MessageVariable, message)
 	if value := m.input.evaluate(&m.env); !reflect.DeepEqual(value, m.value) {
 		m.value, m.differs = ros.Clone(value), true
 	}
-	if !m.posted {
-		m.posted = true
-		m.input.store.loop.Post(m.onTheLoop)
-	}
+	needed := !m.posted
+	m.posted = true
+	return needed
 }
 
 func (m *mailbox) deliver() {
