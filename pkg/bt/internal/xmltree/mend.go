@@ -166,9 +166,9 @@ func (m *mender) startTag(name string) bool {
 	case len(m.open) == maxDepth:
 		return m.failf(line, "elements are nested deeper than the limit of %d", maxDepth)
 	}
-	m.elements = append(m.elements, Element{Line: line})
+	m.elements = append(m.elements, Element{Tag: name, Line: line})
 	m.out.WriteByte('<')
-	m.out.WriteString(name)
+	m.out.WriteString(shortened(name))
 	m.seen = m.seen[:0]
 	for {
 		m.skipSpace()
@@ -232,6 +232,18 @@ func isPlain(name, value string) bool {
 			return false
 		}
 	}
+	return isPlainName(name)
+}
+
+// shortened spares etree all but the first letter of a tag that needs no checking.
+func shortened(tag string) string {
+	if isPlainName(tag) {
+		return tag[:1]
+	}
+	return tag
+}
+
+func isPlainName(name string) bool {
 	for i := range len(name) {
 		if c := name[i]; c >= utf8.RuneSelf || c == ':' {
 			return false
@@ -256,7 +268,7 @@ func (m *mender) endTag() bool {
 	}
 	m.open = m.open[:len(m.open)-1]
 	m.out.WriteString("</")
-	m.out.WriteString(name)
+	m.out.WriteString(shortened(name))
 	m.out.WriteByte('>')
 	return true
 }

@@ -110,7 +110,7 @@ type converter struct {
 func (c *converter) convert(from *etree.Element) *Element {
 	e := &c.elements[0]
 	c.elements = c.elements[1:]
-	e.Tag, e.Text = from.FullTag(), strings.TrimSpace(from.Text())
+	e.Text = strings.TrimSpace(from.Text())
 	decoded := from.Attr
 	for i := range e.Attrs {
 		if e.Attrs[i].Name == "" {
