@@ -27,6 +27,10 @@ type engineCost struct {
 	tick, load, heap float64
 }
 
+func (c *engineCost) keepBest(other engineCost) {
+	c.tick, c.load = min(c.tick, other.tick), min(c.load, other.load)
+}
+
 func compareEngines(folders []string) {
 	buildPeer("engine", []string{"engine"})
 	heading("Tree", "Tick", "Load", "Heap", "Tick in the executor, recorded", "The same, with the recorder's thread")
@@ -45,6 +49,10 @@ func compareEngines(folders []string) {
 			}
 			if ours.Counts != theirs.Counts {
 				fail("%s: the engines did different work: ours %+v, theirs %+v", file, ours.Counts, theirs.Counts)
+			}
+			for range *rounds - 1 {
+				theirs.keepBest(peerEngineCost(file))
+				ours.keepBest(ourEngineCost(file, rule))
 			}
 			onLoop, inAll := recordedTickCost(file, rule)
 			row(name,

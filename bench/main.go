@@ -23,7 +23,8 @@ need ROS 2 sourced, and use the vendor in RMW_IMPLEMENTATION.
 
 var (
 	feedbackRate = flag.Int("feedback", 10, "feedback messages a second")
-	only         = flag.String("only", "", "measure only the `part` whose name has this text: a tree, or drive, lateness, start, swap, inputs, cloud")
+	rounds       = flag.Int("rounds", 3, "how often the two sides take turns")
+	only         = flag.String("only", "", "measure only the `part` whose name has this text: a tree, or reaction, drive, lateness, busy, start, swap, inputs, cloud")
 )
 
 // scratch is a folder that lasts as long as the run.

@@ -79,28 +79,54 @@ func (d drive) reactions(rate int) []float64 {
 	return taken
 }
 
-type driveCost struct{ cpu, memory, reaction float64 }
+// driveCost is one setting's CPU share and resident bytes.
+type driveCost struct{ cpu, memory float64 }
 
-// measureDrive drains the battery only when that reports often.
-func measureDrive(s setting) (c driveCost) {
-	withDrive(s, driveTree("drive.xml", ""), func(d drive) {
-		time.Sleep(3 * settleTime)
-		c.cpu, c.memory = d.node.cpuShare(cpuTime), d.node.residentBytes()
-		if s.batteryRate == fastBattery {
-			c.reaction = quantile(d.reactions(s.tickRate), 0.5)
+// measureDrives takes the settings in turn, and gives each one's medians.
+func measureDrives(settings ...setting) []driveCost {
+	cpu, memory := make([][]float64, len(settings)), make([][]float64, len(settings))
+	for range *rounds {
+		for i, s := range settings {
+			withDrive(s, driveTree("drive.xml", ""), func(d drive) {
+				time.Sleep(3 * settleTime)
+				cpu[i], memory[i] = append(cpu[i], d.node.cpuShare(cpuTime)), append(memory[i], d.node.residentBytes())
+			})
 		}
+	}
+	costs := make([]driveCost, len(settings))
+	for i := range costs {
+		costs[i] = driveCost{quantile(cpu[i], 0.5), quantile(memory[i], 0.5)}
+	}
+	return costs
+}
+
+// keepCoresBusy starts a spinning process for each core.
+func keepCoresBusy() (stop func()) {
+	var spinners []*exec.Cmd
+	for range runtime.NumCPU() {
+		spinner := exec.Command("sh", "-c", "while :; do :; done")
+		check(spinner.Start())
+		spinners = append(spinners, spinner)
+	}
+	return func() {
+		for _, spinner := range spinners {
+			_, _ = spinner.Process.Kill(), spinner.Wait()
+		}
+	}
+}
+
+func measureReaction(program string, rate int) (median float64) {
+	withDrive(setting{program, rate, fastBattery}, driveTree("drive.xml", ""), func(d drive) {
+		time.Sleep(settleTime)
+		median = quantile(d.reactions(rate), 0.5)
 	})
-	return c
+	return median
 }
 
 func measureLateness(program string, rate int, busy bool) (p99 float64) {
 	withDrive(setting{program, rate, fastBattery}, driveTree("stamped.xml", "<Stamp/>"), func(d drive) {
 		if busy {
-			for range runtime.NumCPU() {
-				spinner := exec.Command("sh", "-c", "while :; do :; done")
-				check(spinner.Start())
-				defer func() { _, _ = spinner.Process.Kill(), spinner.Wait() }()
-			}
+			defer keepCoresBusy()()
 		}
 		time.Sleep(settleTime / 2)
 		stamps := d.node.ticksDuring(func() { time.Sleep(latenessTime) })
@@ -123,24 +149,35 @@ func measureStart(program string) (firstTick, firstGoal float64) {
 
 func compareNodes() {
 	heading("Measure", "bt_executor", "BehaviorTree.ROS2", "Theirs over ours")
+	if wanted("reaction") {
+		for _, rate := range []int{10, 100} {
+			ratioRow(fmt.Sprintf("Low battery to cancel, median, %d Hz", rate), milliseconds, measureReaction(ourNode, rate), measureReaction(peerNode, rate))
+		}
+	}
 	if wanted("drive") {
-		ours10, theirs10 := measureDrive(setting{ourNode, 10, fastBattery}), measureDrive(setting{peerNode, 10, fastBattery})
-		ours100, theirs100 := measureDrive(setting{ourNode, 100, fastBattery}), measureDrive(setting{peerNode, 100, fastBattery})
-		ratioRow("Low battery to cancel, median, 10 Hz", milliseconds, ours10.reaction, theirs10.reaction)
-		ratioRow("The same at 100 Hz", milliseconds, ours100.reaction, theirs100.reaction)
+		costs := measureDrives(
+			setting{ourNode, 10, fastBattery}, setting{peerNode, 10, fastBattery},
+			setting{ourNode, 100, fastBattery}, setting{peerNode, 100, fastBattery},
+			setting{ourNode, 10, slowBattery}, setting{peerNode, 100, slowBattery})
+		ours10, theirs10, ours100, theirs100, oursSlow, theirsSlow := costs[0], costs[1], costs[2], costs[3], costs[4], costs[5]
 		ratioRow("CPU, ours at 10 Hz and theirs at 100 Hz", percent, ours10.cpu, theirs100.cpu)
-		ratioRow(fmt.Sprintf("The same with the battery at %d Hz", slowBattery), percent,
-			measureDrive(setting{ourNode, 10, slowBattery}).cpu, measureDrive(setting{peerNode, 100, slowBattery}).cpu)
+		ratioRow(fmt.Sprintf("The same with the battery at %d Hz", slowBattery), percent, oursSlow.cpu, theirsSlow.cpu)
 		ratioRow("CPU, both at 10 Hz", percent, ours10.cpu, theirs10.cpu)
 		ratioRow("CPU, both at 100 Hz", percent, ours100.cpu, theirs100.cpu)
 		ratioRow("Resident memory, 100 Hz", mebibytes, ours100.memory, theirs100.memory)
 	}
-	if wanted("lateness") {
-		for _, cores := range []string{"idle", "busy"} {
-			for _, rate := range []int{100, 1000} {
-				ratioRow(fmt.Sprintf("Tick lateness, p99, %d Hz, cores %s", rate, cores), microseconds,
-					measureLateness(stampedNode, rate, cores == "busy"), measureLateness(peerNode, rate, cores == "busy"))
+	for _, cores := range []string{"idle", "busy"} {
+		for _, rate := range []int{100, 1000} {
+			measure := fmt.Sprintf("Tick lateness, p99, %d Hz, cores %s", rate, cores)
+			if !wanted(measure) {
+				continue
 			}
+			var ours, theirs []float64
+			for range *rounds {
+				ours = append(ours, measureLateness(stampedNode, rate, cores == "busy"))
+				theirs = append(theirs, measureLateness(peerNode, rate, cores == "busy"))
+			}
+			ratioRow(measure, microseconds, quantile(ours, 0.5), quantile(theirs, 0.5))
 		}
 	}
 	if wanted("start") {
