@@ -60,6 +60,7 @@ type observer interface {
 }
 
 func runNode(nodes *bt.Registry, args []string, console io.Writer) error {
+	askForShortSlices()
 	loop := ros.NewLoop()
 	n := &node{}
 	defer onStopSignal(func() { loop.Post(n.stop) })()
