@@ -18,7 +18,7 @@ func TestAPatternThatCannotApplyIsAnError(t *testing.T) {
 		"expect no blackboard: {speed: {abov: 1}}":                         `speed is 5, and has no field "abov"; did you mean "above"?`,
 		"expect blackboard: {speed: {abov: 1}}":                            `speed is 5, and has no field "abov"`,
 		"expect no blackboard: {p: 9;9, speed: {abov: 1}}":                 `speed is 5, and has no field "abov"`,
-		"expect no blackboard: {p.pose.postion.x: 1}":                      `p.pose has no field "postion"; did you mean "position"?`,
+		"expect no blackboard: {p.pose.posiion.x: 1}":                      `p.pose has no field "posiion"; did you mean "position"?`,
 		"expect no blackboard: {p: {pose: {position.w: 1}}}":               `p.pose.position has no field "w"; it has x, y, z`,
 		"expect no blackboard: {p.pose.position.x: {belwo: 1}}":            `p.pose.position.x is 3, and has no field "belwo"; did you mean "below"?`,
 		"expect no blackboard: {p: {above: 1}}":                            "p is 3;0;0, and never a number",

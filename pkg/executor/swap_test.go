@@ -148,6 +148,6 @@ func TestATreeThatWouldRestartItsActionIsWarnedOfAtLoad(t *testing.T) {
 
 func TestALeavesFilesWarningsAreLogged(t *testing.T) {
 	r := newRig(t)
-	r.start(drive(1), params{"leaves_files": []string{r.write("my.yaml", "constants: {MAX_YAW_VARIANS: 1}")}})
+	r.start(drive(1), params{"leaves_files": []string{r.write("my.yaml", "constants: {MAX_YAW_VARIANE: 1}")}})
 	r.wantText(r.timeline(), "0s warning "+r.dir+"/my.yaml:1: ", "MAX_YAW_VARIANCE")
 }

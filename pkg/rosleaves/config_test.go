@@ -373,7 +373,7 @@ func FuzzNoFilePanics(f *testing.F) {
 
 func TestNamesThatResembleShippedOnesGetAWarning(t *testing.T) {
 	w := newWorld(t, `
-constants: {MAX_POSITION_VARIANS: 1, MAX_YAW_VARIANCE: 1, MAX_SPEED: 1}
+constants: {MAX_POSITION_VARIANE: 1, MAX_YAW_VARIANCE: 1, MAX_SPEED: 1}
 actions:
   A: {action: a, type: demo_msgs/action/Mow, group: Base}
   B: {action: b, type: demo_msgs/action/Mow, group: base2}
