@@ -38,7 +38,7 @@ func TestMain(m *testing.M) {
 	if namespace := os.Getenv(doomedVariable); namespace != "" {
 		loop := ros.NewLoop()
 		tracker := must(NewTracker(openNode(loop, namespace, "executor"), Config{ServerTimeout: patience}))
-		must(tracker.Client("spin", spinType, "base")).Send(Request{Goal: yaw(endless)})
+		must(tracker.Client("spin", spinType, "")).Send(Request{Goal: yaw(endless)})
 		must(tracker.Client("drive", spinType, "base")).Send(Request{Goal: yaw(stopSlowly)})
 		tracker.Flush()
 		loop.RunFor(2 * patience)
