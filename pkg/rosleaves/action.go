@@ -29,8 +29,11 @@ type actionTarget struct {
 // link returns a hold on a client, which is given to opened when it is made.
 func (t *actionTarget) link(l *leaf, opened func(*action.Client)) link[*action.Client] {
 	return link[*action.Client]{name: t.name, close: (*action.Client).Close, open: func(name string) (*action.Client, error) {
-		leaves := l.mission.leaves
-		client, err := leaves.host.Goals.Client(name, t.typ.Name, cmp.Or(t.group, leaves.groupOf(name)))
+		leaves, group := l.mission.leaves, t.group
+		if group == "" {
+			group = leaves.groupOf(name)
+		}
+		client, err := leaves.host.Goals.Client(name, t.typ.Name, group)
 		if err == nil && opened != nil {
 			opened(client)
 		}

@@ -56,12 +56,15 @@ func (k *checker) service(declared *spec.Service) plan {
 // successTest compiles the test of a response or a result. Without one, an answer that says
 // whether it worked, as a Trigger's does, is believed, unless an output leaves that to the tree.
 func (k *checker) successTest(written spec.Expression, answer string, outputs []output, scope *formula.Scope) *formula.Formula {
+	if written.Given() {
+		return k.test("success", written, scope)
+	}
 	field, err := scope.Variables[answer].Type.Message.Lookup(successField)
 	passedOn := formula.Fields(answer, formulasOf(outputs)...)
-	if !written.Given() && err == nil && formula.FieldType(field).Kind == formula.Bool && passedOn != nil && !slices.Contains(passedOn, successField) {
-		written = spec.Expression{Value: answer + "." + successField, Pos: k.at}
+	if err != nil || formula.FieldType(field).Kind != formula.Bool || passedOn == nil || slices.Contains(passedOn, successField) {
+		return nil
 	}
-	return k.test("success", written, scope)
+	return k.test("success", spec.Expression{Value: answer + "." + successField, Pos: k.at}, scope)
 }
 
 // sender makes the items of a sendPlan, for a leaf of its own or for an action's on_halt.
