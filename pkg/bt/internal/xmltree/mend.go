@@ -47,35 +47,76 @@ func (m *mender) take(n int) string {
 func (m *mender) at(prefix string) bool { return strings.HasPrefix(m.rest, prefix) }
 
 func (m *mender) accept(prefix string) bool {
-	var found bool
-	m.rest, found = strings.CutPrefix(m.rest, prefix)
+	found := m.at(prefix)
+	if found {
+		m.rest = m.rest[len(prefix):]
+	}
 	return found
 }
 
 func (m *mender) skipSpace() {
-	i := 0
-	for ; i < len(m.rest) && m.rest[i] <= ' '; i++ {
-		if m.rest[i] == '\n' {
+	rest, i := m.rest, 0
+	for ; i < len(rest) && rest[i] <= ' '; i++ {
+		if rest[i] == '\n' {
 			m.line++
 		}
 	}
-	m.rest = m.rest[i:]
-}
-
-func (m *mender) name() string {
-	i := 0
-	for i < len(m.rest) && isNameByte(m.rest[i]) {
-		i++
+	if i > 0 {
+		m.rest = rest[i:]
 	}
-	name := m.rest[:i]
-	m.rest = m.rest[i:]
-	return name
 }
 
-func isNameByte(c byte) bool {
-	return 'a' <= c && c <= 'z' || 'A' <= c && c <= 'Z' || '0' <= c && c <= '9' ||
-		c == '_' || c == '-' || c == '.' || c == ':' || c >= utf8.RuneSelf
+// xmlName is the name of an element or an attribute.
+type xmlName struct {
+	text string
+	// plain is set for a name that is sure to be legal and has no namespace, so that etree need not check it.
+	plain bool
 }
+
+func (m *mender) name() xmlName {
+	rest, i, all := m.rest, 0, byteClass(0)
+	for ; i < len(rest) && byteClasses[rest[i]]&inName != 0; i++ {
+		all |= byteClasses[rest[i]]
+	}
+	m.rest = rest[i:]
+	return xmlName{rest[:i], i > 0 && rest[0] >= 'A' && all&notInPlainName == 0}
+}
+
+// short spares etree all but the first letter of a plain tag.
+func (n xmlName) short() string {
+	if n.plain {
+		return n.text[:1]
+	}
+	return n.text
+}
+
+// byteClass is a set of facts about a byte. The union over a text says what it holds.
+type byteClass uint8
+
+const (
+	inName byteClass = 1 << iota
+	notInPlainName
+	notPrintable // as ASCII
+	ampersand
+)
+
+var byteClasses = func() (classes [256]byteClass) {
+	for c := range classes {
+		switch {
+		case 'a' <= c && c <= 'z' || 'A' <= c && c <= 'Z' || '0' <= c && c <= '9' || c == '_' || c == '-' || c == '.':
+			classes[c] = inName
+		case c == ':':
+			classes[c] = inName | notInPlainName
+		case c >= utf8.RuneSelf:
+			classes[c] = inName | notInPlainName | notPrintable
+		case c < ' ' || c > '~':
+			classes[c] = notPrintable
+		case c == '&':
+			classes[c] = ampersand
+		}
+	}
+	return classes
+}()
 
 // until returns what precedes end, and moves past both.
 func (m *mender) until(end, what string) (string, bool) {
@@ -116,10 +157,10 @@ func (m *mender) document() bool {
 	if strings.Contains(m.rest[:min(len(m.rest), 4)], "\x00") {
 		return m.failf(1, "not a behavior tree file, or UTF-16 without a byte-order mark; save it as UTF-8")
 	}
-	if !m.accept("<") || m.name() != "root" {
+	if !m.accept("<") || m.name().text != "root" {
 		return m.failf(m.line, "not a behavior tree file: it does not start with <root>")
 	}
-	for ok := m.startTag("root"); len(m.open) > 0 || !ok; ok = m.content() {
+	for ok := m.startTag(xmlName{"root", true}); len(m.open) > 0 || !ok; ok = m.content() {
 		if !ok {
 			return false
 		}
@@ -136,7 +177,11 @@ func (m *mender) content() bool {
 	if !keepText {
 		m.skipSpace()
 	}
-	switch length := strings.IndexByte(m.rest, '<'); {
+	length := 0
+	if !m.at("<") {
+		length = strings.IndexByte(m.rest, '<')
+	}
+	switch {
 	case length < 0:
 		last := m.open[len(m.open)-1]
 		return m.failf(last.line, "<%s> is never closed", last.name)
@@ -156,8 +201,8 @@ func (m *mender) content() bool {
 	return m.startTag(m.name())
 }
 
-func (m *mender) startTag(name string) bool {
-	line := m.line
+func (m *mender) startTag(tag xmlName) bool {
+	line, name := m.line, tag.text
 	switch m.budget.Elements--; {
 	case name == "":
 		return m.failf(line, "expected an element's name after <")
@@ -168,7 +213,7 @@ func (m *mender) startTag(name string) bool {
 	}
 	m.elements = append(m.elements, Element{Tag: name, Line: line})
 	m.out.WriteByte('<')
-	m.out.WriteString(shortened(name))
+	m.out.WriteString(tag.short())
 	m.seen = m.seen[:0]
 	for {
 		m.skipSpace()
@@ -194,7 +239,8 @@ func (m *mender) startTag(name string) bool {
 const MaxAttributes = 500
 
 func (m *mender) attribute(tag string) bool {
-	line, name := m.line, m.name()
+	line, key := m.line, m.name()
+	name := key.text
 	m.skipSpace()
 	if name == "" || !m.accept("=") {
 		return m.failf(line, `expected name="value", > or /> in <%s>; is a quote or a bracket missing?`, tag)
@@ -205,14 +251,16 @@ func (m *mender) attribute(tag string) bool {
 	if m.skipSpace(); !m.at(`"`) && !m.at("'") {
 		return m.failf(line, `the value of %s needs straight quotes: %[1]s="..."`, name)
 	}
-	value, ok := m.until(m.take(1), "the value")
+	quote := m.rest[:1]
+	m.rest = m.rest[1:]
+	value, ok := m.until(quote, "the value")
 	if slices.Contains(m.seen, name) {
 		m.failf(line, "<%s> has the attribute %s twice", tag, name)
 		return ok && len(m.problems) < MaxAttributes
 	}
 	m.seen = append(m.seen, name)
-	if isPlain(name, value) {
-		m.keep(Attr{name, unescape(value)})
+	if decoded, isPlain := plainValue(value); isPlain && key.plain {
+		m.keep(Attr{name, decoded})
 		return ok
 	}
 	m.keep(Attr{}) // for etree to fill in
@@ -224,32 +272,21 @@ func (m *mender) attribute(tag string) bool {
 	return ok
 }
 
-// isPlain reports whether an attribute is printable ASCII with no numeric reference. Most
+// plainValue decodes a value that is printable ASCII with no numeric reference. Most
 // are, and sparing etree those takes a quarter off the time of a load.
-func isPlain(name, value string) bool {
+func plainValue(value string) (decoded string, isPlain bool) {
+	var all byteClass
 	for i := range len(value) {
-		if c := value[i]; c < ' ' || c > '~' || c == '#' && i > 0 && value[i-1] == '&' {
-			return false
-		}
+		all |= byteClasses[value[i]]
 	}
-	return isPlainName(name)
-}
-
-// shortened spares etree all but the first letter of a tag that needs no checking.
-func shortened(tag string) string {
-	if isPlainName(tag) {
-		return tag[:1]
+	switch {
+	case all&notPrintable != 0:
+		return "", false
+	case all&ampersand == 0:
+		return value, true
+	default:
+		return unescape(value)
 	}
-	return tag
-}
-
-func isPlainName(name string) bool {
-	for i := range len(name) {
-		if c := name[i]; c >= utf8.RuneSelf || c == ':' {
-			return false
-		}
-	}
-	return name[0] >= 'A'
 }
 
 // keep adds an attribute to the latest element.
@@ -259,7 +296,8 @@ func (m *mender) keep(a Attr) {
 }
 
 func (m *mender) endTag() bool {
-	line, name, last := m.line, m.name(), m.open[len(m.open)-1]
+	line, tag, last := m.line, m.name(), m.open[len(m.open)-1]
+	name := tag.text
 	if name != last.name {
 		return m.failf(line, "found </%s>, but <%s> from line %d is still open", name, last.name, last.line)
 	}
@@ -268,37 +306,41 @@ func (m *mender) endTag() bool {
 	}
 	m.open = m.open[:len(m.open)-1]
 	m.out.WriteString("</")
-	m.out.WriteString(shortened(name))
+	m.out.WriteString(tag.short())
 	m.out.WriteByte('>')
 	return true
 }
 
 var numericReference = regexp.MustCompile(`^&#(?:[0-9]{1,7}|x[0-9a-fA-F]{1,6});`)
 
-var namedReferences = [...]struct{ name, text string }{{"&lt;", "<"}, {"&gt;", ">"}, {"&quot;", `"`}, {"&apos;", "'"}, {"&amp;", "&"}}
-
 // cutNamedReference returns what the reference at the start of s stands for, and the rest.
 func cutNamedReference(s string) (text, rest string, found bool) {
-	for _, reference := range namedReferences {
-		if rest, found = strings.CutPrefix(s, reference.name); found {
-			return reference.text, rest, true
-		}
+	switch {
+	case strings.HasPrefix(s, "&lt;"):
+		return "<", s[len("&lt;"):], true
+	case strings.HasPrefix(s, "&gt;"):
+		return ">", s[len("&gt;"):], true
+	case strings.HasPrefix(s, "&amp;"):
+		return "&", s[len("&amp;"):], true
+	case strings.HasPrefix(s, "&quot;"):
+		return `"`, s[len("&quot;"):], true
+	case strings.HasPrefix(s, "&apos;"):
+		return "'", s[len("&apos;"):], true
 	}
 	return s[:1], s[1:], false
 }
 
-// unescape replaces named references, and leaves a bare & as it is.
-func unescape(s string) string {
-	at := strings.IndexByte(s, '&')
-	if at < 0 {
-		return s
-	}
+// unescape replaces named references, and leaves a bare & as it is. It gives up at a numeric one.
+func unescape(s string) (string, bool) {
 	out := make([]byte, 0, 128)
-	for ; at >= 0; at = strings.IndexByte(s, '&') {
+	for at := strings.IndexByte(s, '&'); at >= 0; at = strings.IndexByte(s, '&') {
+		if strings.HasPrefix(s[at:], "&#") {
+			return "", false
+		}
 		text, rest, _ := cutNamedReference(s[at:])
 		out, s = append(append(out, s[:at]...), text...), rest
 	}
-	return string(append(out, s...))
+	return string(append(out, s...)), true
 }
 
 func startsWithReference(s string) bool {

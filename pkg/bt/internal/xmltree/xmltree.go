@@ -8,6 +8,7 @@ import (
 	"errors"
 	"regexp"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/beevik/etree"
 	"golang.org/x/text/encoding/ianaindex"
@@ -59,6 +60,7 @@ func Parse(data []byte, budget *Budget) (*Element, []Problem) {
 	m := mender{rest: text, line: 1, outLine: 1, budget: budget}
 	m.elements = make([]Element, 0, max(0, min(strings.Count(text, "<")-strings.Count(text, "</"), budget.Elements)))
 	m.attrs = make([]Attr, 0, max(0, min(strings.Count(text, `="`), budget.Attributes)))
+	m.open, m.seen = make([]openTag, 0, 16), make([]string, 0, 8)
 	m.out.Grow(len(text) / 4)
 	if !m.document() {
 		return nil, m.problems
@@ -84,21 +86,32 @@ var (
 )
 
 // decode returns the file as UTF-8 with plain line ends. A byte-order mark outranks the declaration.
-func decode(data []byte) (string, error) {
-	var declared transform.Transformer = transform.Nop
-	// A declaration that can be read byte by byte is not in UTF-16, whatever it says.
-	if m := declaredEncoding.FindSubmatch(data[:min(len(data), 200)]); m != nil && !bytes.HasPrefix(bytes.ToLower(m[1]), []byte("utf")) {
-		encoding, _ := ianaindex.IANA.Encoding(string(m[1]))
-		if encoding == nil {
-			return "", errors.ErrUnsupported
-		}
-		declared = encoding.NewDecoder()
+func decode(data []byte) (text string, err error) {
+	declared, err := declaredDecoder(data)
+	if err != nil {
+		return "", err
 	}
-	text, _, err := transform.String(unicode.BOMOverride(declared), string(data))
+	// A byte-order mark does not start with an ASCII character.
+	if text = string(data); declared != transform.Nop || text != "" && text[0] >= utf8.RuneSelf {
+		text, _, err = transform.String(unicode.BOMOverride(declared), text)
+	}
 	if strings.Contains(text, "\r") {
 		text = lineEnds.Replace(text)
 	}
 	return text, err
+}
+
+func declaredDecoder(data []byte) (transform.Transformer, error) {
+	m := declaredEncoding.FindSubmatch(data[:min(len(data), 200)])
+	// A declaration that can be read byte by byte is not in UTF-16, whatever it says.
+	if m == nil || bytes.HasPrefix(bytes.ToLower(m[1]), []byte("utf")) {
+		return transform.Nop, nil
+	}
+	encoding, _ := ianaindex.IANA.Encoding(string(m[1]))
+	if encoding == nil {
+		return nil, errors.ErrUnsupported
+	}
+	return encoding.NewDecoder(), nil
 }
 
 // converter completes the mender's elements with what etree has read.
