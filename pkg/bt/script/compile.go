@@ -12,6 +12,9 @@ import (
 type compiler struct {
 	*Program
 	cell func(name string, written bool) *Cell
+	// The program's reads are gathered here, so that it gets them in one allocation.
+	seen      [maxExplained]variable
+	seenCount int
 }
 
 // constant returns the value of a literal or of a named constant.
@@ -45,8 +48,9 @@ func (c *compiler) variable(node ast.Node) (variable, bool) {
 		return variable{}, false
 	}
 	v := variable{n.Value, c.cell(n.Value, false)}
-	if len(c.reads) < maxExplained && !slices.Contains(c.reads, v) {
-		c.reads = append(c.reads, v)
+	if c.seenCount < maxExplained && !slices.Contains(c.seen[:c.seenCount], v) {
+		c.seen[c.seenCount] = v
+		c.seenCount++
 	}
 	return v, true
 }

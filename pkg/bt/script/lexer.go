@@ -17,9 +17,10 @@ const (
 )
 
 type token struct {
-	kind tokenKind
-	text string // as written, quotes included
-	pos  int
+	kind  tokenKind
+	power uint8  // as an infix operator
+	text  string // as written, quotes included
+	pos   int
 }
 
 func (t token) is(symbol string) bool { return t.kind == symbolToken && t.text == symbol }
@@ -28,10 +29,12 @@ func (t token) end() int              { return t.pos + len(t.text) }
 // scan returns the first token at or after pos. It refuses nothing: the parser finds out
 // that a number is malformed, a quote unclosed or a symbol unheard of.
 func scan(source string, pos int) token {
-	rest := strings.TrimLeftFunc(source[pos:], unicode.IsSpace)
-	pos = len(source) - len(rest)
-	first, size := utf8.DecodeRuneInString(rest)
-	kind := symbolToken
+	first, size := utf8.DecodeRuneInString(source[pos:])
+	for first == ' ' || (first < ' ' || first > '~') && unicode.IsSpace(first) {
+		pos += size
+		first, size = utf8.DecodeRuneInString(source[pos:])
+	}
+	rest, kind := source[pos:], symbolToken
 	switch {
 	case rest == "":
 		kind = endToken
@@ -41,15 +44,28 @@ func scan(source string, pos int) token {
 		}
 	case isDigit(rest[0]):
 		kind, size = numberToken, numberLength(rest)
-	case first == '@' || first == '_' || unicode.IsLetter(first):
-		kind, size = nameToken, len(rest)-len(strings.TrimLeftFunc(rest[size:], isNamePart))
+	case first == '@' || isNameStart(first):
+		kind, size = nameToken, size+nameLength(rest[size:])
 	case len(rest) > 1:
 		switch rest[:2] {
 		case "..", "&&", "||", "==", "!=", "<=", ">=", ":=", "+=", "-=", "*=", "/=":
 			size = 2
 		}
 	}
-	return token{kind, rest[:size], pos}
+	t := token{kind: kind, text: rest[:size], pos: pos}
+	if kind == symbolToken {
+		t.power = uint8(powerOf(t.text))
+	}
+	return t
+}
+
+func nameLength(s string) int {
+	for i, r := range s {
+		if !isASCIINameStart(r) && !isNamePart(r) {
+			return i
+		}
+	}
+	return len(s)
 }
 
 // numberLength takes in any letters and points that follow, so that 12abc is one bad number.
@@ -73,6 +89,15 @@ func isHex(number string) bool {
 
 func isDigit(c byte) bool { return '0' <= c && c <= '9' }
 
+func isASCIINameStart(r rune) bool { return 'a' <= r && r <= 'z' || 'A' <= r && r <= 'Z' || r == '_' }
+
+func isNameStart(r rune) bool {
+	return isASCIINameStart(r) || r >= utf8.RuneSelf && unicode.IsLetter(r)
+}
+
 func isNamePart(r rune) bool {
-	return r == '_' || unicode.IsLetter(r) || unicode.IsDigit(r) || unicode.IsMark(r)
+	if r < utf8.RuneSelf {
+		return isASCIINameStart(r) || isDigit(byte(r))
+	}
+	return unicode.IsLetter(r) || unicode.IsDigit(r) || unicode.IsMark(r)
 }

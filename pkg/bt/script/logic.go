@@ -97,9 +97,21 @@ const (
 	approximate
 )
 
-var relations = map[string]relation{
-	"<": less, "<=": less | same, ">": greater, ">=": greater | same,
-	"==": same | approximate, "!=": less | greater | unordered | approximate,
+func relationOf(operator string) relation {
+	switch operator {
+	case "<":
+		return less
+	case "<=":
+		return less | same
+	case ">":
+		return greater
+	case ">=":
+		return greater | same
+	case "==":
+		return same | approximate
+	default:
+		return less | greater | unordered | approximate
+	}
 }
 
 // Tolerance is how far apart two numbers may be and still be equal to == and !=.
@@ -144,7 +156,7 @@ func (p *Program) compare(r relation, a, b Value) Truth {
 // comparisons compiles a < b <= c: each operand runs at most once, and the first false link ends it.
 func (c *compiler) comparisons(n *ast.BinaryNode) truthFunc {
 	if y, ok := c.constantNumber(n.Right); ok && !isComparison(n.Left) {
-		left, r := c.number(n.Left, true), relations[n.Operator]
+		left, r := c.number(n.Left, true), relationOf(n.Operator)
 		return func() Truth {
 			if x, known := left(); known {
 				return r.ofNumbers(x, y)
@@ -155,7 +167,7 @@ func (c *compiler) comparisons(n *ast.BinaryNode) truthFunc {
 	operands, between := append(make([]ast.Node, 0, 3), n), []relation(nil)
 	for last := 0; isComparison(operands[last]); last++ {
 		link := operands[last].(*ast.BinaryNode)
-		operands, between = append(operands[:last], link.Right, link.Left), append(between, relations[link.Operator])
+		operands, between = append(operands[:last], link.Right, link.Left), append(between, relationOf(link.Operator))
 	}
 	slices.Reverse(operands)
 	slices.Reverse(between)

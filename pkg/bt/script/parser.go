@@ -75,6 +75,9 @@ type Parser struct {
 	names    room[ast.IdentifierNode]
 	integers room[ast.IntegerNode]
 	floats   room[ast.FloatNode]
+	texts    room[ast.StringNode]
+	prefixes room[ast.UnaryNode]
+	choices  room[ast.ConditionalNode]
 }
 
 type room[T any] []T
@@ -90,6 +93,7 @@ func (r *Parser) Parse(source string) (*Script, error) {
 		return nil, fmt.Errorf("the script is longer than the limit of %d bytes", maxLength)
 	}
 	r.binaries, r.names, r.integers, r.floats = r.binaries[:0], r.names[:0], r.integers[:0], r.floats[:0]
+	r.texts, r.prefixes, r.choices = r.texts[:0], r.prefixes[:0], r.choices[:0]
 	p := parser{Parser: r, source: source, next: scan(source, 0)}
 	if p.next.kind == endToken {
 		return nil, errors.New("the script is empty")
@@ -185,8 +189,8 @@ func (p *parser) expression(minPower int) ast.Node {
 		return p.fail(p.next, "the script is nested deeper than the limit of %d", maxNesting)
 	}
 	left := p.operand()
-	for power := powerOf(p.next.text); power >= minPower; power = powerOf(p.next.text) {
-		switch power {
+	for int(p.next.power) >= minPower {
+		switch power := int(p.next.power); power {
 		case assignmentPower:
 			left = p.assignment(left)
 		case ternaryPower:
@@ -212,18 +216,18 @@ func (p *parser) ternary(condition ast.Node) ast.Node {
 	p.take()
 	then := p.expression(assignmentPower)
 	p.expect(":")
-	return &ast.ConditionalNode{Ternary: true, Cond: condition, Exp1: then, Exp2: p.expression(ternaryPower)}
+	return p.choices.add(ast.ConditionalNode{Ternary: true, Cond: condition, Exp1: then, Exp2: p.expression(ternaryPower)})
 }
 
 func (p *parser) operand() ast.Node {
 	switch {
 	case p.next.is("-") || p.next.is("~") || p.next.is("!"):
 		operator := p.take().text
-		return &ast.UnaryNode{Operator: operator, Node: p.expression(prefixPower)}
+		return p.prefixes.add(ast.UnaryNode{Operator: operator, Node: p.expression(prefixPower)})
 	case p.accept("("):
 		inner := p.expression(assignmentPower)
 		p.expect(")")
-		if isComparison(inner) && powerOf(p.next.text) == comparisonPower {
+		if isComparison(inner) && p.next.power == comparisonPower {
 			return &ast.ChainNode{Node: inner}
 		}
 		return p.members(inner)
@@ -231,7 +235,7 @@ func (p *parser) operand() ast.Node {
 		return p.number(p.take())
 	case p.next.kind == textToken:
 		quoted := p.take().text
-		return &ast.StringNode{Value: quoted[1 : len(quoted)-1]}
+		return p.texts.add(ast.StringNode{Value: quoted[1 : len(quoted)-1]})
 	case p.next.kind == nameToken && p.next.text != "@":
 		return p.members(p.name(p.take()))
 	}
@@ -263,7 +267,7 @@ func (p *parser) members(of ast.Node) ast.Node {
 			if p.next.kind != nameToken {
 				return p.expected("a field's name")
 			}
-			of = &ast.MemberNode{Node: of, Property: &ast.StringNode{Value: p.take().text}}
+			of = &ast.MemberNode{Node: of, Property: p.texts.add(ast.StringNode{Value: p.take().text})}
 		case p.accept("["):
 			of = &ast.MemberNode{Node: of, Property: p.expression(assignmentPower)}
 			p.expect("]")

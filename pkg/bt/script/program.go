@@ -64,24 +64,23 @@ type variable struct {
 }
 
 // Bind compiles s to be run for its assignments.
-func (s *Script) Bind(env Env) *Program {
-	c := s.bindAllButLast(env)
-	last := c.value(s.statements[len(s.statements)-1])
-	c.last = func() Truth { last(); return True }
-	return c.Program
-}
+func (s *Script) Bind(env Env) *Program { return s.bind(env, false) }
 
 // BindTest compiles s to be run for the truth of its last statement.
-func (s *Script) BindTest(env Env) *Program {
-	c := s.bindAllButLast(env)
-	c.last = c.truth(s.statements[len(s.statements)-1])
-	return c.Program
-}
+func (s *Script) BindTest(env Env) *Program { return s.bind(env, true) }
 
-func (s *Script) bindAllButLast(env Env) compiler {
-	c := compiler{&Program{source: s.source, constants: env.Constants, budget: env.Budget}, env.Cell}
-	c.first = c.values(s.statements[:len(s.statements)-1])
-	return c
+func (s *Script) bind(env Env, isTest bool) *Program {
+	p := &Program{source: s.source, constants: env.Constants, budget: env.Budget}
+	c, last := compiler{Program: p, cell: env.Cell}, len(s.statements)-1
+	p.first = c.values(s.statements[:last])
+	if isTest {
+		p.last = c.truth(s.statements[last])
+	} else {
+		statement := c.value(s.statements[last])
+		p.last = func() Truth { statement(); return True }
+	}
+	p.reads = append(p.reads, c.seen[:c.seenCount]...)
+	return p
 }
 
 // Run runs the program. Nothing is assigned after an error.
