@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strings"
 
 	"github.com/bt-executor/bt_executor/pkg/bt/script"
 )
@@ -20,6 +19,7 @@ type builder struct {
 	children []*node            // room for all lists of children
 	scripts  map[string]compiled
 	parser   script.Parser
+	binder   binder
 	hints    map[misspelling]string
 	spare    []*Setup // used by built-in nodes, which are known not to keep them
 	// describesOnly is set for trees that are never ticked. Their behaviors are most of their memory.
@@ -185,8 +185,13 @@ func (b *builder) complete(n *node) {
 
 // isPortName tells ports from the other attributes: name, ID, guards, and editors' notes.
 func isPortName(name string) bool {
-	if name == "" || name == "name" || name == "ID" || strings.Contains(name, ":") || strings.Contains(name, ".") {
+	if name == "" || name == "name" || name == "ID" {
 		return false
+	}
+	for i := range len(name) {
+		if name[i] == ':' || name[i] == '.' {
+			return false
+		}
 	}
 	first := name[0] | ('a' - 'A')
 	return 'a' <= first && first <= 'z' || name[0] >= 0x80

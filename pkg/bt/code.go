@@ -20,23 +20,36 @@ type code struct {
 	attribute string
 }
 
-func (c *code) bind(n *node, parsed *script.Script) {
-	t := n.tree
-	c.inputs = nil
-	env := script.Env{Constants: t.registry.constants, Budget: &t.scriptData, Cell: func(name string, written bool) *script.Cell {
-		e := t.entry(n.scope, name)
-		if written {
-			e.claim()
-		} else if e.read = true; e.isInput && c.isTest() {
-			c.inputs = append(c.inputs, e)
-		}
-		return &e.Cell
-	}}
-	if c.isTest() {
+// binder gives the names in scripts their entries. One serves for any number of scripts.
+type binder struct {
+	cell   func(name string, written bool) *script.Cell // findCell, made once
+	node   *node
+	isTest bool
+	inputs []*entry
+}
+
+func (b *binder) bind(n *node, c *code, parsed *script.Script) {
+	if b.cell == nil {
+		b.cell = b.findCell
+	}
+	b.node, b.isTest, b.inputs = n, c.isTest(), nil
+	env := script.Env{Constants: n.tree.registry.constants, Budget: &n.tree.scriptData, Cell: b.cell}
+	if b.isTest {
 		c.program = parsed.BindTest(env)
 	} else {
 		c.program = parsed.Bind(env)
 	}
+	c.inputs = b.inputs
+}
+
+func (b *binder) findCell(name string, written bool) *script.Cell {
+	e := b.node.tree.entry(b.node.scope, name)
+	if written {
+		e.claim()
+	} else if e.read = true; e.isInput && b.isTest {
+		b.inputs = append(b.inputs, e)
+	}
+	return &e.Cell
 }
 
 func (c *code) isTest() bool { return c.verdicts != verdicts{} }
@@ -100,7 +113,7 @@ func (b *builder) compile(n *node, c *code, source string) {
 		b.fail(n, c.blame(source, err))
 		return
 	}
-	if c.bind(n, parsed); len(source) < longest {
+	if b.binder.bind(n, c, parsed); len(source) < longest {
 		if b.scripts == nil || len(b.scripts) == most {
 			b.scripts = map[string]compiled{}
 		}
@@ -146,5 +159,5 @@ func (p *scriptPort) recompile(n *node) {
 		panic(n.fault(p.blame(source, err)))
 	}
 	p.source = source
-	p.bind(n, parsed)
+	new(binder).bind(n, &p.code, parsed)
 }

@@ -25,7 +25,9 @@ const (
 
 var (
 	postAttributes     = [...]string{"_onSuccess", "_onFailure", "_onHalted", "_post"}
-	reservedAttributes = append([]string{"_failureIf", "_successIf", "_skipIf", whileAttribute, recheckAttribute, "_autoremap"}, postAttributes[:]...)
+	guardAttributes    = []string{"_failureIf", "_successIf", "_skipIf", whileAttribute}
+	scriptAttributes   = slices.Concat(guardAttributes, postAttributes[:])
+	reservedAttributes = slices.Concat(guardAttributes, []string{recheckAttribute, "_autoremap"}, postAttributes[:])
 )
 
 // ReservedAttribute returns the guard, post script or flag that name spells but for its case and
@@ -43,43 +45,50 @@ func ReservedAttribute(name string) string {
 // guarded wraps the behavior of a node that has scripts in its attributes. No other node pays for them.
 type guarded struct {
 	inner                                  behavior
-	onStart, whileRunning                  []*code
+	onStart, whileRunning                  []code
 	onSuccess, onFailure, onHalt, onFinish *code
 	refusal                                *code // the guard that gave the latest answer
 }
 
+// isScript reports whether a is a guard or a post script.
+// Editors write empty attributes for the scripts that a node does not have.
+func isScript(a attribute) bool {
+	return a.Name[0] == '_' && a.Value != "" && slices.Contains(scriptAttributes, a.Name)
+}
+
 func (b *builder) addScripts(n *node) {
-	if !slices.ContainsFunc(n.element.Attrs, func(a attribute) bool { return a.Name[0] == '_' }) {
+	count := 0
+	for _, a := range n.element.Attrs {
+		if isScript(a) {
+			count++
+		}
+	}
+	if count == 0 {
 		return
 	}
-	count := 0
+	codes := make([]code, 0, count)
 	compile := func(attribute string, v verdicts) *code {
-		// Editors write empty attributes for the scripts that a node does not have.
 		source, _ := n.element.Attr(attribute)
 		if source == "" {
 			return nil
 		}
-		count++
-		c := &code{attribute: attribute, verdicts: v}
+		codes = append(codes, code{attribute: attribute, verdicts: v})
+		c := &codes[len(codes)-1]
 		b.compile(n, c, source)
 		return c
 	}
-	g := &guarded{inner: n.behavior}
-	for _, kind := range guardKinds {
-		if guard := compile(kind.attribute, kind.verdicts); guard != nil {
-			g.onStart = append(g.onStart, guard)
-		}
+	for i := range guardKinds {
+		compile(guardKinds[i].attribute, guardKinds[i].verdicts)
 	}
-	g.whileRunning = g.onStart
-	if startOnly := func(guard *code) bool { return !n.rechecks(guard.attribute) }; slices.ContainsFunc(g.onStart, startOnly) {
-		g.whileRunning = slices.DeleteFunc(slices.Clone(g.onStart), startOnly)
+	g := &guarded{inner: n.behavior, onStart: codes, whileRunning: codes}
+	// Either all guards are checked again, or none, or only _while, which is the last.
+	for len(g.whileRunning) > 0 && !n.rechecks(g.whileRunning[0].attribute) {
+		g.whileRunning = g.whileRunning[1:]
 	}
 	for i, post := range [...]**code{&g.onSuccess, &g.onFailure, &g.onHalt, &g.onFinish} {
 		*post = compile(postAttributes[i], verdicts{})
 	}
-	if count > 0 {
-		n.behavior = g
-	}
+	n.behavior = g
 }
 
 // rechecks reports whether the guard in that attribute is checked while n runs.
@@ -100,7 +109,8 @@ func (g *guarded) tick(n *node) Status {
 		guards = g.whileRunning
 	}
 	s := Idle
-	for _, guard := range guards {
+	for i := range guards {
+		guard := &guards[i]
 		if s = guard.run(n); s != Idle {
 			if n.running {
 				n.halt(n.blameGuard(guard))

@@ -37,7 +37,8 @@ func KeyIn(port, text string) (string, bool) {
 	if len(text) < len("{k}") || text[0] != '{' || text[len(text)-1] != '}' {
 		return "", false
 	}
-	isMapping := strings.Contains(text, ": ") || strings.Contains(text, `":`) // as in {x: 1} or {"x":1}
+	// A mapping is as in {x: 1} or {"x":1}.
+	isMapping := strings.IndexByte(text, ':') >= 0 && (strings.Contains(text, ": ") || strings.Contains(text, `":`))
 	return text[1 : len(text)-1], !isMapping
 }
 
