@@ -72,19 +72,47 @@ func Parse(source string) (*Script, error) { return new(Parser).Parse(source) }
 type Parser struct {
 	script   Script
 	binaries room[ast.BinaryNode]
+	prefixes room[ast.UnaryNode]
+	choices  room[ast.ConditionalNode]
 	names    room[ast.IdentifierNode]
 	integers room[ast.IntegerNode]
 	floats   room[ast.FloatNode]
+	truths   room[ast.BoolNode]
 	texts    room[ast.StringNode]
-	prefixes room[ast.UnaryNode]
-	choices  room[ast.ConditionalNode]
 }
 
-type room[T any] []T
+// room holds nodes of one type. It is a linked list, and so never has more seats than one script needed.
+type room[T any] struct{ first, lastTaken *seat[T] }
+
+type seat[T any] struct {
+	next *seat[T]
+	node T
+}
 
 func (r *room[T]) add(node T) *T {
-	*r = append(*r, node)
-	return &(*r)[len(*r)-1]
+	free := &r.first
+	if r.lastTaken != nil {
+		free = &r.lastTaken.next
+	}
+	if *free == nil {
+		*free = new(seat[T])
+	}
+	r.lastTaken = *free
+	r.lastTaken.node = node
+	return &r.lastTaken.node
+}
+
+func (r *room[T]) vacate() { r.lastTaken = nil }
+
+func (r *Parser) vacate() {
+	r.binaries.vacate()
+	r.prefixes.vacate()
+	r.choices.vacate()
+	r.names.vacate()
+	r.integers.vacate()
+	r.floats.vacate()
+	r.truths.vacate()
+	r.texts.vacate()
 }
 
 // Parse reads a script, which is valid until the next call. What it is bound to by then stays valid.
@@ -92,8 +120,7 @@ func (r *Parser) Parse(source string) (*Script, error) {
 	if len(source) > maxLength {
 		return nil, fmt.Errorf("the script is longer than the limit of %d bytes", maxLength)
 	}
-	r.binaries, r.names, r.integers, r.floats = r.binaries[:0], r.names[:0], r.integers[:0], r.floats[:0]
-	r.texts, r.prefixes, r.choices = r.texts[:0], r.prefixes[:0], r.choices[:0]
+	r.vacate()
 	p := parser{Parser: r, source: source, next: scan(source, 0)}
 	if p.next.kind == endToken {
 		return nil, errors.New("the script is empty")
@@ -245,7 +272,7 @@ func (p *parser) operand() ast.Node {
 func (p *parser) name(name token) ast.Node {
 	switch {
 	case name.text == "true" || name.text == "false":
-		return &ast.BoolNode{Value: name.text == "true"}
+		return p.truths.add(ast.BoolNode{Value: name.text == "true"})
 	case p.next.pos != name.end() || !p.accept("("):
 		return p.names.add(ast.IdentifierNode{Value: name.text})
 	}
