@@ -138,8 +138,7 @@ func standardLeaves() []NodeType {
 	return []NodeType{
 		builtIn(SyncAction, "AlwaysSuccess", "Succeeds.", copyOf(always{status: Success})),
 		builtIn(SyncAction, "AlwaysFailure", "Fails.", copyOf(always{status: Failure})),
-		builtIn(SyncAction, "Script", "Runs a script and succeeds.",
-			func(s *Setup) behavior { return &scriptAction{script: newScriptPort(s, "code", verdicts{})} }, code),
+		builtIn(SyncAction, "Script", "Runs a script and succeeds.", newScriptAction, code),
 		builtIn(Condition, "ScriptCondition", "Succeeds if a script is true.", newScriptCondition, code,
 			statusPortNamed("when_unknown", "FAILURE", "The answer when it depends on an unknown input.")),
 		builtIn(SyncAction, "SetBlackboard", "Writes a value to a key.", newSetBlackboard,

@@ -94,17 +94,15 @@ func (c *code) blame(source string, err error) error {
 
 // compiled is the latest use of a script's text.
 type compiled struct {
-	scope   *scope
-	program *script.Program
-	inputs  []*entry
-	isTest  bool
+	scope *scope
+	*code
 }
 
 // compile binds the script in one of n's attributes. Trees repeat their short scripts often, so those
 // are bound once for a run of uses in one scope.
 func (b *builder) compile(n *node, c *code, source string) {
 	const longest, most = 1000, 1000
-	if known := b.scripts[source]; known.scope == n.scope && known.isTest == c.isTest() {
+	if known := b.scripts[source]; known.scope == n.scope && known.isTest() == c.isTest() {
 		c.program, c.inputs = known.program, known.inputs
 		return
 	}
@@ -117,7 +115,7 @@ func (b *builder) compile(n *node, c *code, source string) {
 		if b.scripts == nil || len(b.scripts) == most {
 			b.scripts = map[string]compiled{}
 		}
-		b.scripts[source] = compiled{n.scope, c.program, c.inputs, c.isTest()}
+		b.scripts[source] = compiled{n.scope, c}
 	}
 }
 
@@ -131,15 +129,14 @@ type scriptPort struct {
 	source  string
 }
 
-func newScriptPort(s *Setup, port string, v verdicts) scriptPort {
+func (p *scriptPort) init(s *Setup, port string, v verdicts) {
 	b := s.binding(port)
-	p := scriptPort{code: code{attribute: b.port.Name, verdicts: v}}
+	p.attribute, p.verdicts = b.port.Name, v
 	if b.entry != nil {
 		p.dynamic = new(Reader[string](s, port))
 	} else {
 		s.builder.compile(s.node, &p.code, b.literal.String())
 	}
-	return p
 }
 
 func (p *scriptPort) run(n *node) Status {

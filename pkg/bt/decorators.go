@@ -157,7 +157,10 @@ type precondition struct {
 }
 
 func newPrecondition(s *Setup) behavior {
-	return &precondition{condition: newScriptPort(s, "if", verdicts{script.Undecided: Failure}), otherwise: newStatusPort(s, "else")}
+	p := &precondition{}
+	p.condition.init(s, "if", verdicts{script.Undecided: Failure})
+	p.otherwise = newStatusPort(s, "else")
+	return p
 }
 
 func (p *precondition) tick(n *node) Status {

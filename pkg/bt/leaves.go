@@ -21,6 +21,12 @@ type scriptAction struct {
 	script scriptPort
 }
 
+func newScriptAction(s *Setup) behavior {
+	a := &scriptAction{}
+	a.script.init(s, "code", verdicts{})
+	return a
+}
+
 func (a *scriptAction) tick(n *node) Status {
 	a.script.run(n)
 	return n.answer(Success)
@@ -33,12 +39,13 @@ type scriptCondition struct {
 }
 
 func newScriptCondition(s *Setup) behavior {
-	c := &scriptCondition{test: newScriptPort(s, "code", verdicts{script.False: Failure, script.True: Success})}
+	c := &scriptCondition{}
+	c.test.init(s, "code", verdicts{script.False: Failure, script.True: Success})
 	port := newStatusPort(s, "when_unknown")
 	if _, isFixed := s.Literal("when_unknown"); isFixed {
 		c.test.verdicts[script.Undecided] = port.read(s.node)
 	} else {
-		c.whenUnknown = &port
+		c.whenUnknown = new(port)
 	}
 	return c
 }
