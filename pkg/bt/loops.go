@@ -52,6 +52,9 @@ func (l *list) load(v Value) error {
 func ItemsOf(v Value) ([]Value, error) {
 	var items []Value
 	if text, isText := v.AsText(); isText {
+		if text != "" {
+			items = make([]Value, 0, strings.Count(text, ";")+1)
+		}
 		for text != "" {
 			var item string
 			item, text, _ = strings.Cut(text, ";")

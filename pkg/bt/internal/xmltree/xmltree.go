@@ -59,7 +59,7 @@ func Parse(data []byte, budget *Budget) (*Element, []Problem) {
 	}
 	m := mender{rest: text, line: 1, outLine: 1, budget: budget}
 	m.elements = make([]Element, 0, max(0, min(strings.Count(text, "<")-strings.Count(text, "</"), budget.Elements)))
-	m.attrs = make([]Attr, 0, max(0, min(strings.Count(text, `="`), budget.Attributes)))
+	m.attrs = make([]Attr, 0, max(0, min(strings.Count(text, `"`)/2, budget.Attributes)))
 	m.open, m.seen = make([]openTag, 0, 16), make([]string, 0, 8)
 	m.out.Grow(len(text) / 4)
 	if !m.document() {
