@@ -99,3 +99,13 @@ func BenchmarkHourOfPatrol(b *testing.B) {
 		mustPass(b, s)
 	}
 }
+
+// BenchmarkPatrolScenarios is what the test command does with one file.
+func BenchmarkPatrolScenarios(b *testing.B) {
+	b.ReportAllocs()
+	for b.Loop() {
+		for _, s := range load(b, shippedTrees+"/patrol"+Suffix) {
+			mustPass(b, s)
+		}
+	}
+}
