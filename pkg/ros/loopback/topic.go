@@ -52,22 +52,20 @@ func keepLast(queue []ros.Message, m ros.Message, depth int) []ros.Message {
 
 type subscription struct {
 	endpoint
-	projection *ros.MessageType // nil for the whole message
-	callback   func(ros.Message)
-	queue      []ros.Message
+	whole, projection *ros.MessageType // the same for the whole message
+	callback          func(ros.Message)
+	queue             []ros.Message
 }
 
 // Subscribe implements ros.Transport. Peek runs on the loop, as Receive does.
 func (n *Node) Subscribe(config ros.Subscription) (ros.Closer, error) {
-	s := &subscription{callback: config.Receive}
+	projection, err := config.Type.Project(config.Fields)
+	if err != nil {
+		return nil, err
+	}
+	s := &subscription{whole: config.Type, projection: projection, callback: config.Receive}
 	if config.Peek != nil {
 		s.callback = config.Peek
-	}
-	if config.Fields != nil {
-		var err error
-		if s.projection, err = config.Type.Project(config.Fields); err != nil {
-			return nil, err
-		}
 	}
 	s.name, s.Type, s.QoS = config.Topic, config.Type.Name, config.QoS
 	deliver := s.deliver
@@ -97,23 +95,27 @@ func (s *subscription) deliver() {
 	if s.silent() {
 		return
 	}
-	if s.projection != nil {
-		m = project(s.projection, m)
-	}
-	s.callback(m)
+	s.callback(project(s.projection, s.whole, m))
 }
 
-// project returns the fields of m that t has.
-func project(t *ros.MessageType, m ros.Message) ros.Message {
-	projected := make(ros.Message, len(t.Fields))
-	for _, f := range t.Fields {
+// project returns the fields of m, which is a whole, that part has. It copies only what is cut down.
+func project(part, whole *ros.MessageType, m ros.Message) ros.Message {
+	if part == whole {
+		return m
+	}
+	projected, all := make(ros.Message, len(part.Fields)), whole.Fields
+	for i := range part.Fields {
+		f := &part.Fields[i]
+		for all[0].Name != f.Name { // a projection keeps the order
+			all = all[1:]
+		}
 		switch v := m[f.Name].(type) {
 		case ros.Message:
-			projected[f.Name] = project(f.Message, v)
+			projected[f.Name] = project(f.Message, all[0].Message, v)
 		case []any:
 			items := make([]any, len(v))
 			for i, item := range v {
-				items[i] = project(f.Message, item.(ros.Message))
+				items[i] = project(f.Message, all[0].Message, item.(ros.Message))
 			}
 			projected[f.Name] = items
 		default:
