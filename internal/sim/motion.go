@@ -158,7 +158,7 @@ func (r *Robot) driveFeedback(t *task) ros.Message {
 		from, remaining = to, remaining+from.Distance(to)
 	}
 	return ros.Message{
-		"current_pose":       ros.Message{"header": r.header("map", 0), "pose": r.state.Pose.Message()},
+		"current_pose":       ros.Message{"header": r.header("map"), "pose": r.state.Pose.Message()},
 		"distance_remaining": float32(min(remaining, math.MaxFloat32)),
 	}
 }

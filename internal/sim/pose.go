@@ -44,6 +44,11 @@ func (p Pose) Message() ros.Message {
 	return ros.Message{"position": ros.Message{"x": p.X, "y": p.Y}, "orientation": p.rotation()}
 }
 
+// transform returns the pose as a geometry_msgs Transform.
+func (p Pose) transform() ros.Message {
+	return ros.Message{"translation": ros.Message{"x": p.X, "y": p.Y}, "rotation": p.rotation()}
+}
+
 func (p Pose) rotation() ros.Message {
 	sin, cos := math.Sincos(p.Yaw / 2)
 	return ros.Message{"z": sin, "w": cos}

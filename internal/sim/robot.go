@@ -43,6 +43,8 @@ type Robot struct {
 	sensors  []*sensor
 	// reported is the pose that amcl_pose last gave.
 	reported Pose
+	// odometry and correction are the two links on /tf.
+	odometry, correction *transform
 }
 
 // New starts a robot.

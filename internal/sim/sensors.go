@@ -42,6 +42,7 @@ type sensor struct {
 func (r *Robot) openSensors() error {
 	latched, lossy := ros.QoS{Latched: true, Depth: 1}, ros.QoS{BestEffort: true, Depth: 5}
 	const transforms = "tf2_msgs/msg/TFMessage"
+	r.odometry, r.correction = newTransform("odom", "base_footprint"), newTransform("map", "odom")
 	r.sensors = []*sensor{
 		{Topic: Topic{"battery_state", "sensor_msgs/msg/BatteryState", ros.QoS{}, time.Second}, read: r.readBattery},
 		{Topic: Topic{"link_quality", "std_msgs/msg/Float32", ros.QoS{}, time.Second / 2}, read: r.readLink},
@@ -110,8 +111,12 @@ func (r *Robot) publish(s *sensor) {
 	}
 }
 
-func (r *Robot) header(frame string, ahead time.Duration) ros.Message {
-	return ros.Message{"frame_id": frame, "stamp": ros.TimeMessage(r.config.Transport.Loop().Date().Add(ahead))}
+func (r *Robot) stamp(ahead time.Duration) ros.Message {
+	return ros.TimeMessage(r.config.Transport.Loop().Date().Add(ahead))
+}
+
+func (r *Robot) header(frame string) ros.Message {
+	return ros.Message{"frame_id": frame, "stamp": r.stamp(0)}
 }
 
 func (r *Robot) readBattery() ros.Message {
@@ -122,7 +127,7 @@ func (r *Robot) readBattery() ros.Message {
 		status = "POWER_SUPPLY_STATUS_CHARGING"
 	}
 	return ros.Message{
-		"header":              r.header("base_link", 0),
+		"header":              r.header("base_link"),
 		"percentage":          float32(r.state.Battery),
 		"voltage":             float32(21 + 4.2*r.state.Battery),
 		"power_supply_status": status,
@@ -149,7 +154,7 @@ func (r *Robot) readLaser() ros.Message {
 	}
 	const increment = 2 * math.Pi / laserBeams
 	return ros.Message{
-		"header":          r.header("base_scan", 0),
+		"header":          r.header("base_scan"),
 		"angle_min":       float32(-math.Pi),
 		"angle_max":       float32(math.Pi - increment),
 		"angle_increment": float32(increment),
@@ -173,29 +178,45 @@ func (r *Robot) readPose() ros.Message {
 	covariance := make([]float64, 36)
 	covariance[0], covariance[7], covariance[35] = variance, variance, variance
 	r.reported = r.state.Pose
-	return ros.Message{"header": r.header("map", 0), "pose": ros.Message{"pose": r.reported.Message(), "covariance": covariance}}
+	return ros.Message{"header": r.header("map"), "pose": ros.Message{"pose": r.reported.Message(), "covariance": covariance}}
 }
 
 // readTransforms has perfect odometry, so that the localizer has nothing to correct.
 func (r *Robot) readTransforms() ros.Message {
-	transforms := []any{r.transform("odom", "base_footprint", r.state.Pose, 0)}
+	r.odometry.moveTo(r.state.Pose)
+	transforms := append(make([]any, 0, 2), r.odometry.stamped(r.stamp(0)))
 	if r.state.Localizer {
-		transforms = append(transforms, r.transform("map", "odom", Pose{}, transformTolerance))
+		transforms = append(transforms, r.correction.stamped(r.stamp(transformTolerance)))
 	}
 	return ros.Message{"transforms": transforms}
 }
 
 func (r *Robot) readMountings() ros.Message {
 	return ros.Message{"transforms": []any{
-		r.transform("base_footprint", "base_link", Pose{}, 0),
-		r.transform("base_link", "base_scan", Pose{}, 0),
+		newTransform("base_footprint", "base_link").stamped(r.stamp(0)),
+		newTransform("base_link", "base_scan").stamped(r.stamp(0)),
 	}}
 }
 
-func (r *Robot) transform(parent, child string, pose Pose, ahead time.Duration) ros.Message {
-	return ros.Message{
-		"header":         r.header(parent, ahead),
-		"child_frame_id": child,
-		"transform":      ros.Message{"translation": ros.Message{"x": pose.X, "y": pose.Y}, "rotation": pose.rotation()},
+// transform is a TransformStamped that is changed in place and published again, as a transport
+// has copied a message when Publish returns. That saves a sixth of what a virtual run allocates.
+type transform struct {
+	pose            Pose
+	message, header ros.Message
+}
+
+func newTransform(parent, child string) *transform {
+	header := ros.Message{"frame_id": parent}
+	return &transform{header: header, message: ros.Message{"header": header, "child_frame_id": child, "transform": Pose{}.transform()}}
+}
+
+func (t *transform) moveTo(pose Pose) {
+	if pose != t.pose {
+		t.pose, t.message["transform"] = pose, pose.transform()
 	}
+}
+
+func (t *transform) stamped(stamp ros.Message) ros.Message {
+	t.header["stamp"] = stamp
+	return t.message
 }
