@@ -2,37 +2,48 @@
 
 package rcl
 
+// #include <stdlib.h>
 // #include "shim.h"
 import "C"
 
 import (
-	"encoding/binary"
 	"os"
 	"sync/atomic"
+	"syscall"
+	"unsafe"
 
 	"golang.org/x/sys/unix"
 
 	"github.com/bt-executor/bt_executor/pkg/ros"
 )
 
-// bell tells of arrivals at one endpoint. DDS counts them into an eventfd that
-// Go's poller watches, so no thread waits in C, a message wakes one thread, and
-// endpoints come and go without disturbing each other.
+// bell tells of arrivals at one endpoint. DDS counts them, and writes to an eventfd
+// that Go's poller watches, so no thread waits in C, a message wakes one thread, and
+// endpoints come and go without disturbing each other. The poller sees every write,
+// so the eventfd is never read.
 type bell struct {
-	file  *os.File
-	watch func(fd C.int) C.rcl_ret_t
+	shared *C.bt_bell
+	file   *os.File
+	conn   syscall.RawConn
+	watch  func(*C.bt_bell) C.rcl_ret_t
+
+	arrivals int64
+	hasRung  func(fd uintptr) bool // collect, bound once so that waiting does not allocate
 }
 
 // newBell connects a bell through watch, which is one of the bt_watch functions.
 // It counts what has arrived already.
-func newBell(watch func(fd C.int) C.rcl_ret_t) (*bell, error) {
+func newBell(watch func(*C.bt_bell) C.rcl_ret_t) (*bell, error) {
 	fd, err := unix.Eventfd(0, unix.EFD_NONBLOCK|unix.EFD_CLOEXEC)
 	if err != nil {
 		return nil, os.NewSyscallError("eventfd", err)
 	}
-	b := &bell{file: os.NewFile(uintptr(fd), "bell"), watch: watch}
-	if err := try(func() C.rcl_ret_t { return watch(C.int(fd)) }); err != nil {
-		b.file.Close()
+	b := &bell{shared: (*C.bt_bell)(C.malloc(C.sizeof_bt_bell)), file: os.NewFile(uintptr(fd), "bell"), watch: watch}
+	*b.shared = C.bt_bell{fd: C.int(fd)}
+	b.conn, _ = b.file.SyscallConn() // fails only for a nil file
+	b.hasRung = b.collect
+	if err := try(func() C.rcl_ret_t { return watch(b.shared) }); err != nil {
+		b.close()
 		return nil, err
 	}
 	return b, nil
@@ -40,17 +51,23 @@ func newBell(watch func(fd C.int) C.rcl_ret_t) (*bell, error) {
 
 // wait returns the number of arrivals since the last call, or 0 once the bell is closed.
 func (b *bell) wait() int64 {
-	var count [8]byte
-	if _, err := b.file.Read(count[:]); err != nil {
+	if b.conn.Read(b.hasRung) != nil {
 		return 0
 	}
-	return int64(binary.NativeEndian.Uint64(count[:]))
+	return b.arrivals
 }
 
-// close must come before the endpoint's end.
+func (b *bell) collect(uintptr) bool {
+	b.arrivals = atomic.SwapInt64((*int64)(&b.shared.arrivals), 0)
+	return b.arrivals > 0
+}
+
+// close must come before the endpoint's end. Its first step waits for a ring that is
+// under way and its second for a collect, so that nobody is left to use the count.
 func (b *bell) close() {
-	_ = try(func() C.rcl_ret_t { return b.watch(-1) }) // fails only for an invalid endpoint
+	_ = try(func() C.rcl_ret_t { return b.watch(nil) }) // fails only for an invalid endpoint
 	b.file.Close()
+	C.free(unsafe.Pointer(b.shared))
 }
 
 // takesPerTurn keeps a flood on one endpoint from starving the rest of the loop.

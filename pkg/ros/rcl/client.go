@@ -69,7 +69,7 @@ func newClient(e endpoint, service string) (*client, error) {
 		return nil, err
 	}
 	c.handle = handleOf[C.rcl_client_t](c.made, "rclClient")
-	if c.bell, err = newBell(func(fd C.int) C.rcl_ret_t { return C.bt_watch_client(c.handle, fd) }); err != nil {
+	if c.bell, err = newBell(func(b *C.bt_bell) C.rcl_ret_t { return C.bt_watch_client(c.handle, b) }); err != nil {
 		n.destroy(c.made)
 		return nil, err
 	}

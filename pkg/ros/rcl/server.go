@@ -44,7 +44,7 @@ func (n *Node) Serve(service string, t *ros.ServiceType, handle func(ros.Message
 		return nil, err
 	}
 	s.handle = handleOf[C.rcl_service_t](made, "rclService")
-	bell, err := newBell(func(fd C.int) C.rcl_ret_t { return C.bt_watch_service(s.handle, fd) })
+	bell, err := newBell(func(b *C.bt_bell) C.rcl_ret_t { return C.bt_watch_service(s.handle, b) })
 	if err != nil {
 		n.destroy(made)
 		return nil, err

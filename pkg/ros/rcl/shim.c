@@ -41,18 +41,19 @@ bool bt_resize(const bt_member *member, void *sequence, size_t length) {
 }
 
 // Runs on DDS's threads. They never enter Go, so the collector cannot hold them up.
-static void ring(const void *fd, size_t arrivals) { eventfd_write((int)(intptr_t)fd, arrivals); }
-
-#define BELL(fd) (fd) < 0 ? NULL : ring, (void *)(intptr_t)(fd)
-
-rcl_ret_t bt_watch_subscription(const rcl_subscription_t *subscription, int fd) {
-  return rcl_subscription_set_on_new_message_callback(subscription, BELL(fd));
+static void ring(const void *data, size_t arrivals) {
+  bt_bell *bell = (bt_bell *)data;
+  if (__atomic_fetch_add(&bell->arrivals, arrivals, __ATOMIC_SEQ_CST) == 0) eventfd_write(bell->fd, 1);
 }
 
-rcl_ret_t bt_watch_client(const rcl_client_t *client, int fd) {
-  return rcl_client_set_on_new_response_callback(client, BELL(fd));
+rcl_ret_t bt_watch_subscription(const rcl_subscription_t *subscription, bt_bell *bell) {
+  return rcl_subscription_set_on_new_message_callback(subscription, bell ? ring : NULL, bell);
 }
 
-rcl_ret_t bt_watch_service(const rcl_service_t *service, int fd) {
-  return rcl_service_set_on_new_request_callback(service, BELL(fd));
+rcl_ret_t bt_watch_client(const rcl_client_t *client, bt_bell *bell) {
+  return rcl_client_set_on_new_response_callback(client, bell ? ring : NULL, bell);
+}
+
+rcl_ret_t bt_watch_service(const rcl_service_t *service, bt_bell *bell) {
+  return rcl_service_set_on_new_request_callback(service, bell ? ring : NULL, bell);
 }

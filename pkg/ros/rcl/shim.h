@@ -18,7 +18,13 @@ void bt_message_reset(const bt_members *type, void *message);
 void bt_message_free(const bt_members *type, void *message);
 bool bt_resize(const bt_member *member, void *sequence, size_t length);
 
-// Have DDS add the number of arrivals to an eventfd, or stop if fd is -1.
-rcl_ret_t bt_watch_subscription(const rcl_subscription_t *subscription, int fd);
-rcl_ret_t bt_watch_client(const rcl_client_t *client, int fd);
-rcl_ret_t bt_watch_service(const rcl_service_t *service, int fd);
+// DDS counts an endpoint's arrivals here, and writes to the eventfd when it counts up from zero.
+typedef struct {
+  int64_t arrivals;
+  int fd;
+} bt_bell;
+
+// Have DDS ring a bell, or stop if it is NULL.
+rcl_ret_t bt_watch_subscription(const rcl_subscription_t *subscription, bt_bell *bell);
+rcl_ret_t bt_watch_client(const rcl_client_t *client, bt_bell *bell);
+rcl_ret_t bt_watch_service(const rcl_service_t *service, bt_bell *bell);

@@ -133,7 +133,7 @@ func (n *Node) Subscribe(config ros.Subscription) (ros.Closer, error) {
 		return nil, err
 	}
 	s.handle = handleOf[C.rcl_subscription_t](made, "rcl_subscription_t")
-	bell, err := newBell(func(fd C.int) C.rcl_ret_t { return C.bt_watch_subscription(s.handle, fd) })
+	bell, err := newBell(func(b *C.bt_bell) C.rcl_ret_t { return C.bt_watch_subscription(s.handle, b) })
 	if err != nil {
 		n.destroy(made)
 		return nil, err
