@@ -39,12 +39,12 @@ func NewDiagnostics(transport ros.Transport, source Source) (*Diagnostics, error
 	d := &Diagnostics{
 		source: source, loop: transport.Loop(), nodeName: strings.TrimPrefix(transport.Name(), "/"), publisher: publisher,
 	}
-	d.timer = d.loop.NewTimer(d.publish)
+	d.timer = d.loop.NewLazyTimer(d.publish)
 	d.setTimer()
 	return d, nil
 }
 
-// setTimer picks a whole second, when other periodic work wakes the loop anyway.
+// setTimer picks a whole second, when other periodic work is due too.
 func (d *Diagnostics) setTimer() {
 	d.timer.At(d.loop.Now().Truncate(diagnosticsPeriod) + diagnosticsPeriod)
 }

@@ -7,7 +7,11 @@ import (
 	"time"
 )
 
-const forever = time.Duration(math.MaxInt64)
+const (
+	forever = time.Duration(math.MaxInt64)
+	// lazySlack is the time between two ticks at the default rate.
+	lazySlack = 100 * time.Millisecond
+)
 
 // virtualEpoch is the date at which every virtual loop starts.
 var virtualEpoch = time.Date(2000, 1, 1, 0, 0, 0, 0, time.UTC)
@@ -109,6 +113,16 @@ func (l *Loop) Background(work, done func()) {
 
 // NewTimer returns a timer on the loop's steady time that is not yet set.
 func (l *Loop) NewTimer(fire func()) *Timer { return l.timers.newTimer(fire) }
+
+// NewLazyTimer is NewTimer for routine work, which may come a tenth of a second late. It
+// then follows a tick or a message, and so neither delays one nor wakes a thread of its own.
+func (l *Loop) NewLazyTimer(fire func()) *Timer {
+	t := l.NewTimer(fire)
+	if l.sleeper != nil {
+		t.slack = lazySlack
+	}
+	return t
+}
 
 // After calls fire once, d from now.
 func (l *Loop) After(d time.Duration, fire func()) *Timer {

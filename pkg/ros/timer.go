@@ -10,7 +10,8 @@ import (
 type Timer struct {
 	queue *timerQueue
 	fire  func()
-	when  time.Duration
+	slack time.Duration // how long it may wait for the loop to wake for something else
+	when  time.Duration // with the slack
 	order uint64 // breaks ties, so that virtual runs repeat exactly
 	index int    // in the queue, or -1 when not set
 }
@@ -19,7 +20,7 @@ type Timer struct {
 func (t *Timer) At(when time.Duration) {
 	q := t.queue
 	q.settings++
-	t.when, t.order = when, q.settings
+	t.when, t.order = when+t.slack, q.settings
 	if t.Pending() {
 		heap.Fix(&q.timers, t.index)
 	} else {
@@ -64,7 +65,7 @@ func (q *timerQueue) next() (time.Duration, bool) {
 
 // fireOne fires the earliest timer if it is due, and reports whether it was.
 func (q *timerQueue) fireOne() bool {
-	if when, ok := q.next(); !ok || when > q.now() {
+	if when, ok := q.next(); !ok || when-q.timers[0].slack > q.now() {
 		return false
 	}
 	heap.Pop(&q.timers).(*Timer).fire()

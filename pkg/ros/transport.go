@@ -48,7 +48,7 @@ type Closer interface {
 
 // Publisher sends messages on one topic.
 type Publisher interface {
-	// Publish sends m, with defaults for the fields it leaves out.
+	// Publish sends m, with defaults for the fields it leaves out. It keeps no part of m.
 	Publish(m Message) error
 	// Subscribers counts the subscriptions that have matched.
 	Subscribers() int

@@ -58,7 +58,7 @@ func (c *cancelAll) review() bool {
 func (c *cancelAll) sendWhenReady() {
 	t := c.link.tracker
 	if fault := c.link.fault(); fault != "" {
-		t.poll(quickPoll)
+		t.pollQuickly()
 		if t.due(c.deadline) {
 			c.finish(errors.New(fault))
 		}

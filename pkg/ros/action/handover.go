@@ -65,7 +65,7 @@ func (a *attempt) waitForServer(fault string) {
 		a.giveUp(fmt.Sprintf("gave up after %v: %s", timeout, fault))
 		return
 	}
-	t.poll(quickPoll)
+	t.pollQuickly()
 	a.announceHeld(fault, journal.Detail)
 }
 

@@ -104,7 +104,7 @@ func (l *link) review() {
 	t := l.tracker
 	switch {
 	case l.busy(), l.clients > 0 && !l.greeted:
-		t.poll(slowPoll)
+		t.pollSlowly()
 	case l.clients == 0 && t.sweep.cleared:
 		return
 	}
@@ -114,7 +114,7 @@ func (l *link) review() {
 	}
 	if !l.cancel.Available() {
 		if t.loop.Now() < l.changedAt+sweepPatience {
-			t.poll(quickPoll)
+			t.pollQuickly()
 		}
 	} else if t.due(l.greeting.nextAt()) {
 		l.greet()

@@ -46,7 +46,7 @@ func (s *sweep) review() {
 	if s.age() >= eagerScans {
 		period = 4 * slowPoll
 	}
-	s.nextScan = t.loop.Now().Truncate(period) + period
+	s.nextScan = t.nextMultiple(period)
 	t.reviewAt(s.nextScan)
 }
 

@@ -62,6 +62,7 @@ type Tracker struct {
 
 	alarm     *ros.Timer
 	alarmAt   time.Duration
+	watch     *ros.Timer // for the slow poll
 	unflushed bool
 	closed    bool
 }
@@ -86,7 +87,7 @@ func NewTracker(transport ros.Transport, c Config) (*Tracker, error) {
 		handovers: map[groupTag]time.Duration{},
 	}
 	t.sweep = sweep{tracker: t, startedAt: t.loop.Now()}
-	t.alarm = t.loop.NewTimer(t.review)
+	t.alarm, t.watch = t.loop.NewTimer(t.review), t.loop.NewLazyTimer(t.review)
 	t.reviewSoon()
 	return t, nil
 }
@@ -150,6 +151,7 @@ func (t *Tracker) Close() {
 	}
 	t.closed = true
 	t.alarm.Stop()
+	t.watch.Stop()
 	for _, a := range t.attempts {
 		if a.goal != nil {
 			a.goal.Cancel("the node is shutting down")
@@ -166,6 +168,7 @@ func (t *Tracker) review() {
 		return
 	}
 	t.alarm.Stop()
+	t.watch.Stop()
 	t.sweep.review()
 	for _, l := range t.links {
 		l.review()
@@ -202,8 +205,13 @@ func (t *Tracker) reviewAt(at time.Duration) {
 
 func (t *Tracker) reviewSoon() { t.reviewAt(t.loop.Now()) }
 
-// poll asks for a review at the next multiple of period, when the process wakes anyway.
-func (t *Tracker) poll(period time.Duration) { t.reviewAt(t.loop.Now().Truncate(period) + period) }
+// pollQuickly and pollSlowly ask for a review at the next multiple of their period, when other polls are due too.
+func (t *Tracker) pollQuickly() { t.reviewAt(t.nextMultiple(quickPoll)) }
+func (t *Tracker) pollSlowly()  { t.watch.At(t.nextMultiple(slowPoll)) }
+
+func (t *Tracker) nextMultiple(period time.Duration) time.Duration {
+	return t.loop.Now().Truncate(period) + period
+}
 
 // find returns the attempt with this id, unless it is over.
 func (t *Tracker) find(id goalID) *attempt {

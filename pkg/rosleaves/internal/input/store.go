@@ -57,7 +57,7 @@ func NewStore(host Host) *Store {
 	s := &Store{Host: host, loop: loop, started: loop.Now(), inputs: map[key]*Input{}, deadline: never, chores: loop.NewChores()}
 	s.frames.store, s.frames.deliver = s, s.frames.takeIn
 	s.alarm = host.Clock.NewTimer(host.Wake)
-	s.poll = loop.NewTimer(func() {
+	s.poll = loop.NewLazyTimer(func() {
 		for _, f := range s.feeds {
 			f.review()
 		}
