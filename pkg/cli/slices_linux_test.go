@@ -2,6 +2,7 @@ package cli
 
 import (
 	"runtime"
+	"sync"
 	"testing"
 
 	"golang.org/x/sys/unix"
@@ -17,7 +18,30 @@ func TestShortSlicesKeepTheNiceValue(t *testing.T) {
 	if err != nil || got.Runtime == 0 || got.Policy != unix.SCHED_NORMAL {
 		t.Skip("this thread's slice cannot be chosen")
 	}
-	if got.Runtime != uint64(timeSlice) || got.Nice != 19 {
+	if got.Runtime != uint64(shortSlice) || got.Nice != 19 {
 		t.Errorf("the slice is %d ns at nice %d", got.Runtime, got.Nice)
 	}
+}
+
+func TestNoGoroutineRunsOnTheMonitorThread(t *testing.T) {
+	threads := threadIDs()
+	monitor := monitorThread(threads)
+	if monitor == 0 {
+		t.Fatalf("it is not among %v", threads)
+	}
+	// So many goroutines, each with a thread to itself, take every thread that can run one.
+	var placed, ended sync.WaitGroup
+	placed.Add(2 * len(threads))
+	for range 2 * len(threads) {
+		ended.Go(func() {
+			runtime.LockOSThread()
+			defer runtime.UnlockOSThread()
+			if unix.Gettid() == monitor {
+				t.Error("a thread that could tick was taken for the monitor")
+			}
+			placed.Done()
+			placed.Wait()
+		})
+	}
+	ended.Wait()
 }
