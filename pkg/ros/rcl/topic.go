@@ -6,6 +6,7 @@ package rcl
 import "C"
 
 import (
+	"runtime"
 	"sync"
 	"time"
 	"unsafe"
@@ -20,6 +21,8 @@ const (
 	leaseTime = 25 * time.Second
 	// ackWait is how long a closing node waits to hear that its last messages arrived.
 	ackWait = 100 * time.Millisecond
+	// slowPeek is the longest that a topic's messages may keep all others waiting.
+	slowPeek = 250 * time.Microsecond
 )
 
 type publisher struct {
@@ -172,10 +175,17 @@ func (s *subscription) take() bool {
 func (s *subscription) peek(bell *bell, look func(ros.Message)) {
 	defer s.inbox.close()
 	view := ros.Message{}
-	for bell.wait() > 0 {
+	for slow := true; bell.wait() > 0; {
+		// The thread that woke for this message was the one that watched for ticks and all
+		// other messages. Yielding starts another, which costs more than a small message does.
+		if slow {
+			runtime.Gosched()
+		}
+		began := time.Now()
 		for s.take() {
 			look(s.inbox.read(s.inbox.message, view, true))
 			s.inbox.clear()
 		}
+		slow = time.Since(began) > slowPeek
 	}
 }
