@@ -94,11 +94,11 @@ func measureTraffic(leaves, guards string, order ...any) (figures []figure) {
 		taken, gap := d.swap(tree)
 		time.Sleep(settleTime)
 		var cpu float64
-		stamps := d.node.ticksDuring(func() { cpu = d.node.cpuShare(loadCPUTime) })
+		late := d.ourLateness(loadedRate, func() { cpu = d.node.cpuShare(loadCPUTime) })
 		figures = []figure{
 			{"until all are heard", milliseconds, taken},
 			{"longest gap between ticks while connecting", milliseconds, gap},
-			{"tick lateness afterwards, p99", microseconds, quantile(lateness(stamps, int64(time.Second/loadedRate)), 0.99)},
+			{"tick lateness afterwards, p99", microseconds, quantile(late, 0.99)},
 			{"CPU", percent, cpu},
 			{"resident memory", mebibytes, d.node.residentBytes()},
 		}

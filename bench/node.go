@@ -5,19 +5,16 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"os"
-	"os/exec"
-	"runtime"
 	"slices"
 	"time"
 )
 
 const (
 	// settleTime lets discovery end before anything is measured.
-	settleTime   = 2 * time.Second
-	cpuTime      = 8 * time.Second
-	latenessTime = 8 * time.Second
-	drains       = 51
-	starts       = 3
+	settleTime = 2 * time.Second
+	cpuTime    = 8 * time.Second
+	drains     = 51
+	starts     = 3
 	// Every message costs a wake-up in DDS and another in the node, so the battery's rate matters.
 	fastBattery, slowBattery = 10, 1
 )
@@ -100,39 +97,12 @@ func measureDrives(settings ...setting) []driveCost {
 	return costs
 }
 
-// keepCoresBusy starts a spinning process for each core.
-func keepCoresBusy() (stop func()) {
-	var spinners []*exec.Cmd
-	for range runtime.NumCPU() {
-		spinner := exec.Command("sh", "-c", "while :; do :; done")
-		check(spinner.Start())
-		spinners = append(spinners, spinner)
-	}
-	return func() {
-		for _, spinner := range spinners {
-			_, _ = spinner.Process.Kill(), spinner.Wait()
-		}
-	}
-}
-
 func measureReaction(program string, rate int) (median float64) {
 	withDrive(setting{program, rate, fastBattery}, driveTree("drive.xml", ""), func(d drive) {
 		time.Sleep(settleTime)
 		median = quantile(d.reactions(rate), 0.5)
 	})
 	return median
-}
-
-func measureLateness(program string, rate int, busy bool) (p99 float64) {
-	withDrive(setting{program, rate, fastBattery}, driveTree("stamped.xml", "<Stamp/>"), func(d drive) {
-		if busy {
-			defer keepCoresBusy()()
-		}
-		time.Sleep(settleTime / 2)
-		stamps := d.node.ticksDuring(func() { time.Sleep(latenessTime) })
-		p99 = quantile(lateness(stamps, int64(time.Second)/int64(rate)), 0.99)
-	})
-	return p99
 }
 
 // measureStart returns the time to the first tick that could drive, and to that goal's arrival.
@@ -166,20 +136,7 @@ func compareNodes() {
 		ratioRow("CPU, both at 100 Hz", percent, ours100.cpu, theirs100.cpu)
 		ratioRow("Resident memory, 100 Hz", mebibytes, ours100.memory, theirs100.memory)
 	}
-	for _, cores := range []string{"idle", "busy"} {
-		for _, rate := range []int{100, 1000} {
-			measure := fmt.Sprintf("Tick lateness, p99, %d Hz, cores %s", rate, cores)
-			if !wanted(measure) {
-				continue
-			}
-			var ours, theirs []float64
-			for range *rounds {
-				ours = append(ours, measureLateness(stampedNode, rate, cores == "busy"))
-				theirs = append(theirs, measureLateness(peerNode, rate, cores == "busy"))
-			}
-			ratioRow(measure, microseconds, quantile(ours, 0.5), quantile(theirs, 0.5))
-		}
-	}
+	compareLateness()
 	if wanted("start") {
 		ourTick, ourGoal := measureStart(stampedNode)
 		theirTick, theirGoal := measureStart(peerNode)
@@ -196,29 +153,4 @@ func rosFootnote() {
 
 func quantile(values []float64, q float64) float64 {
 	return slices.Sorted(slices.Values(values))[int(q*float64(len(values)-1))]
-}
-
-// lateness returns how long after the first point of the grid that followed the
-// tick before it each tick came. No tick is early, so the grid is the one that
-// makes them least late in sum; a delay that every tick has is not seen.
-func lateness(stamps []int64, period int64) []float64 {
-	phases := make([]int64, len(stamps))
-	for i, stamp := range stamps {
-		phases[i] = stamp % period
-	}
-	slices.Sort(phases)
-	// With the grid at phases[i], the i ticks of lower phase belong to the period before.
-	cost := func(i int) int64 { return int64(i)*period - int64(len(phases))*phases[i] }
-	best := 0
-	for i := range phases {
-		if cost(i) < cost(best) {
-			best = i
-		}
-	}
-	var late []float64
-	for i, previous := range stamps[:len(stamps)-1] {
-		due := previous - (previous-phases[best])%period + period
-		late = append(late, float64(stamps[i+1]-due))
-	}
-	return late
 }

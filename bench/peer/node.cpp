@@ -37,10 +37,13 @@ struct NavigateToWaypoint : BT::RosActionNode<NavigateToPose> {
   NodeStatus onFailure(BT::ActionNodeErrorCode) override { return NodeStatus::FAILURE; }
 };
 
+using Clock = std::chrono::system_clock;
+static Clock::time_point tickBegan;
+
 // The twin of the leaf in ../stamped.
 static NodeStatus stamp(BT::TreeNode&) {
   static long ticks;
-  std::printf("%ld\n", std::chrono::nanoseconds(std::chrono::system_clock::now().time_since_epoch()).count());
+  std::printf("%ld\n", std::chrono::nanoseconds(tickBegan.time_since_epoch()).count());
   if (++ticks % 64 == 0) std::fflush(stdout);
   return NodeStatus::SUCCESS;
 }
@@ -59,8 +62,11 @@ int main(int argc, char** argv) {
   BT::Tree tree = factory.createTreeFromFile(node->declare_parameter<std::string>("tree_file"));
 
   // A fixed grid that drops missed ticks, like ours. tickWhileRunning would drift, and so be later.
-  for (auto due = std::chrono::steady_clock::now(); rclcpp::ok(); std::this_thread::sleep_until(due)) {
-    while (due <= std::chrono::steady_clock::now()) due += period;
+  // It lies grid_phase after the multiples of the period, so that a stamp shows how late its tick was.
+  const std::chrono::nanoseconds phase(node->declare_parameter<int>("grid_phase", 0));
+  while (rclcpp::ok()) {
+    tickBegan = Clock::now();
     tree.tickExactlyOnce();
+    std::this_thread::sleep_until(tickBegan - (tickBegan.time_since_epoch() - phase) % period + period);
   }
 }
