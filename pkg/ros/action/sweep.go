@@ -34,20 +34,27 @@ func (s *sweep) age() time.Duration { return s.tracker.loop.Now() - s.startedAt 
 
 func (s *sweep) review() {
 	t := s.tracker
-	if s.finished || !t.due(s.nextScan) {
+	if s.finished {
 		return
 	}
 	if s.age() >= sweepDuration {
 		s.cleared, s.finished = true, true
 		return
 	}
-	s.scan()
-	period := 5 * quickPoll
-	if s.age() >= eagerScans {
-		period = 4 * slowPoll
+	period := 4 * slowPoll
+	eager := s.age() < eagerScans
+	if eager {
+		period = 5 * quickPoll
 	}
-	s.nextScan = t.nextMultiple(period)
-	t.reviewAt(s.nextScan)
+	if t.loop.Now() >= s.nextScan {
+		s.scan()
+		s.nextScan = t.nextMultiple(period)
+	}
+	if eager {
+		t.reviewAt(s.nextScan)
+	} else {
+		t.pollSlowly()
+	}
 }
 
 func (s *sweep) scan() {
