@@ -8,6 +8,7 @@ import (
 	"runtime/debug"
 	"slices"
 	"syscall"
+	"time"
 
 	"github.com/spf13/cobra"
 
@@ -51,7 +52,13 @@ type node struct {
 	observers []observer
 	closers   []func()
 	failed    bool
+	// tidyUp gives back the garbage of starting and of each new tree, which can be twice
+	// what the tree keeps. A steady tree may not cause a collection for minutes.
+	tidyUp *ros.Timer
 }
+
+// tidyDelay lets the reports finish with a new tree, and makes one collection serve a run of swaps.
+const tidyDelay = time.Second
 
 type observer interface {
 	Observe(journal.Event)
@@ -62,7 +69,8 @@ type observer interface {
 func runNode(nodes *bt.Registry, args []string, console io.Writer) error {
 	askForShortSlices()
 	loop := ros.NewLoop()
-	n := &node{}
+	n := &node{tidyUp: loop.NewLazyTimer(func() { go debug.FreeOSMemory() })}
+	n.tidyUp.After(tidyDelay)
 	defer onStopSignal(func() { loop.Post(n.stop) })()
 	// A closed console must not kill the process while goals are running.
 	signal.Ignore(syscall.SIGPIPE)
@@ -90,8 +98,6 @@ func runNode(nodes *bt.Registry, args []string, console io.Writer) error {
 	if err := n.startReports(console); err != nil {
 		return err
 	}
-	// Starting leaves megabytes of garbage, and a steady tree may not cause a collection for minutes.
-	go debug.FreeOSMemory()
 	loop.Run()
 	if n.failed {
 		return errReported
@@ -102,6 +108,9 @@ func runNode(nodes *bt.Registry, args []string, console io.Writer) error {
 func (n *node) stop() { n.executor.Shutdown(n.transport.Loop().Stop) }
 
 func (n *node) observe(event journal.Event) {
+	if event.Kind == journal.KindTree {
+		n.tidyUp.After(tidyDelay)
+	}
 	for _, o := range n.observers {
 		o.Observe(event)
 	}
