@@ -110,7 +110,7 @@ func measureInputs(count int) []figure {
 	var leaves, guards strings.Builder
 	for i := range count {
 		fmt.Fprintf(&leaves, "  sensor_%d: {topic: sensor_%[1]d, type: std_msgs/msg/Float32, value: msg.data, max_age: 5s}\n", i)
-		fmt.Fprintf(&guards, `<AlwaysSuccess _failureIf="sensor_%d != 1"/>`, i)
+		fmt.Fprintf(&guards, `<AlwaysSuccess _failureIf="sensor_%d < 1"/>`, i)
 	}
 	return measureTraffic("inputs:\n"+leaves.String(), guards.String(), "sensors", count)
 }

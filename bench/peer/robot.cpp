@@ -49,11 +49,14 @@ class Robot : public rclcpp::Node {
   }
 
   void sensors(int count) {
-    for (int i = 0; i < count; i++) publishOften("sensor_" + std::to_string(i), std_msgs::msg::Float32().set__data(1));
+    for (int i = 0; i < count; i++) {
+      publishOften("sensor_" + std::to_string(i), std_msgs::msg::Float32().set__data(1), [](auto& m) { m.data++; });
+    }
   }
 
   void cloud(int bytes) {
-    publishOften("cloud", sensor_msgs::msg::PointCloud2().set__width(bytes / 16).set__data(std::vector<uint8_t>(bytes)));
+    publishOften("cloud", sensor_msgs::msg::PointCloud2().set__width(bytes / 16).set__data(std::vector<uint8_t>(bytes)),
+                 [](auto& m) { m.header.stamp.sec++; });
   }
 
  private:
@@ -62,9 +65,13 @@ class Robot : public rclcpp::Node {
     timers_.push_back(create_wall_timer(period, std::move(callback)));
   }
 
-  template <class Message>
-  void publishOften(const std::string& topic, Message message) {
-    every(100ms, [publisher = create_publisher<Message>(topic, 1), message] { publisher->publish(message); });
+  // No two messages are the same, since a repeated value costs a node less.
+  template <class Message, class Change>
+  void publishOften(const std::string& topic, Message first, Change change) {
+    every(100ms, [publisher = create_publisher<Message>(topic, 1), message = std::make_shared<Message>(first), change] {
+      change(*message);
+      publisher->publish(*message);
+    });
   }
 
   // The level differs in every message, as a real one does.
