@@ -11,13 +11,15 @@ import (
 
 const (
 	// settleTime lets discovery end before anything is measured.
-	settleTime = 2 * time.Second
-	cpuTime    = 8 * time.Second
-	drains     = 51
-	starts     = 3
-	// Every message costs a wake-up in DDS and another in the node, so the battery's rate matters.
-	fastBattery, slowBattery = 10, 1
+	settleTime  = 2 * time.Second
+	cpuTime     = 8 * time.Second
+	drains      = 51
+	starts      = 3
+	fastBattery = 10
 )
+
+// Every message costs a wake-up in DDS and another in the node, so the battery's rate matters.
+var batteryRates = []int{1, 5, fastBattery}
 
 // The programs of the ROS build.
 const (
@@ -80,7 +82,7 @@ func (d drive) reactions(rate int) []float64 {
 type driveCost struct{ cpu, memory float64 }
 
 // measureDrives takes the settings in turn, and gives each one's medians.
-func measureDrives(settings ...setting) []driveCost {
+func measureDrives(settings []setting) map[setting]driveCost {
 	cpu, memory := make([][]float64, len(settings)), make([][]float64, len(settings))
 	for range *rounds {
 		for i, s := range settings {
@@ -90,9 +92,9 @@ func measureDrives(settings ...setting) []driveCost {
 			})
 		}
 	}
-	costs := make([]driveCost, len(settings))
-	for i := range costs {
-		costs[i] = driveCost{quantile(cpu[i], 0.5), quantile(memory[i], 0.5)}
+	costs := map[setting]driveCost{}
+	for i, s := range settings {
+		costs[s] = driveCost{quantile(cpu[i], 0.5), quantile(memory[i], 0.5)}
 	}
 	return costs
 }
@@ -117,6 +119,27 @@ func measureStart(program string) (firstTick, firstGoal float64) {
 	return quantile(ticks, 0.5), quantile(goals, 0.5)
 }
 
+func compareDrives() {
+	settings := []setting{{peerNode, 10, fastBattery}, {ourNode, 100, fastBattery}}
+	for _, battery := range batteryRates {
+		settings = append(settings, setting{ourNode, 10, battery}, setting{peerNode, 100, battery})
+	}
+	costs := measureDrives(settings)
+	for _, battery := range batteryRates {
+		measure := fmt.Sprintf("CPU, ours at 10 Hz and theirs at 100 Hz, battery at %d Hz", battery)
+		ratioRow(measure, percent, costs[setting{ourNode, 10, battery}].cpu, costs[setting{peerNode, 100, battery}].cpu)
+	}
+	both := func(rate int) (ours, theirs driveCost) {
+		return costs[setting{ourNode, rate, fastBattery}], costs[setting{peerNode, rate, fastBattery}]
+	}
+	for _, rate := range []int{10, 100} {
+		ours, theirs := both(rate)
+		ratioRow(fmt.Sprintf("CPU, both at %d Hz", rate), percent, ours.cpu, theirs.cpu)
+	}
+	ours, theirs := both(100)
+	ratioRow("Resident memory, 100 Hz", mebibytes, ours.memory, theirs.memory)
+}
+
 func compareNodes() {
 	heading("Measure", "bt_executor", "BehaviorTree.ROS2", "Theirs over ours")
 	if wanted("reaction") {
@@ -125,16 +148,7 @@ func compareNodes() {
 		}
 	}
 	if wanted("drive") {
-		costs := measureDrives(
-			setting{ourNode, 10, fastBattery}, setting{peerNode, 10, fastBattery},
-			setting{ourNode, 100, fastBattery}, setting{peerNode, 100, fastBattery},
-			setting{ourNode, 10, slowBattery}, setting{peerNode, 100, slowBattery})
-		ours10, theirs10, ours100, theirs100, oursSlow, theirsSlow := costs[0], costs[1], costs[2], costs[3], costs[4], costs[5]
-		ratioRow("CPU, ours at 10 Hz and theirs at 100 Hz", percent, ours10.cpu, theirs100.cpu)
-		ratioRow(fmt.Sprintf("The same with the battery at %d Hz", slowBattery), percent, oursSlow.cpu, theirsSlow.cpu)
-		ratioRow("CPU, both at 10 Hz", percent, ours10.cpu, theirs10.cpu)
-		ratioRow("CPU, both at 100 Hz", percent, ours100.cpu, theirs100.cpu)
-		ratioRow("Resident memory, 100 Hz", mebibytes, ours100.memory, theirs100.memory)
+		compareDrives()
 	}
 	compareLateness()
 	if wanted("start") {
