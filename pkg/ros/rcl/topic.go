@@ -153,7 +153,7 @@ func (n *Node) Subscribe(config ros.Subscription) (ros.Closer, error) {
 		}
 	})
 	if config.Peek != nil {
-		go s.peek(bell, config.Peek)
+		go s.peek(bell, config.QoS.HistoryDepth(), config.Peek)
 		return s, nil
 	}
 	bell.serve(n.loop, s.endpoint, func() bool {
@@ -172,7 +172,7 @@ func (s *subscription) take() bool {
 	return s.handle != nil && s.inbox.fill(func() C.rcl_ret_t { return C.rcl_take(s.handle, s.inbox.message, nil, nil) })
 }
 
-func (s *subscription) peek(bell *bell, look func(ros.Message)) {
+func (s *subscription) peek(bell *bell, depth int, look func(ros.Message)) {
 	defer s.inbox.close()
 	view := ros.Message{}
 	for slow := true; bell.wait() > 0; {
@@ -182,7 +182,8 @@ func (s *subscription) peek(bell *bell, look func(ros.Message)) {
 			runtime.Gosched()
 		}
 		began := time.Now()
-		for s.take() {
+		// DDS holds no more than depth messages, and one that comes meanwhile rings again.
+		for taken := 0; taken < depth && s.take(); taken++ {
 			look(s.inbox.read(s.inbox.message, view, true))
 			s.inbox.clear()
 		}
