@@ -12,8 +12,8 @@ type Timer struct {
 	fire  func()
 	slack time.Duration // how long it may wait for the loop to wake for something else
 	when  time.Duration // with the slack
-	order uint64 // breaks ties, so that virtual runs repeat exactly
-	index int    // in the queue, or -1 when not set
+	order uint64        // breaks ties, so that virtual runs repeat exactly
+	index int           // in the queue, or -1 when not set
 }
 
 // At sets the timer for the time t, in place of any earlier setting.
