@@ -2,6 +2,7 @@
 package metrics
 
 import (
+	"cmp"
 	"context"
 	"net/http"
 	"runtime"
@@ -80,16 +81,32 @@ func (p *page) addHealth(snapshot *journal.Snapshot) {
 		}
 		problems.add(count, string(level))
 	}
+	inputs := worstByName(snapshot.Inputs)
 	known := p.gauge(prefix+"input_known", "1 if the input has a valid, fresh value.", "input")
-	for _, input := range snapshot.Inputs {
+	for _, input := range inputs {
 		known.add(oneIf(input.Unknown == ""), input.Name)
 	}
 	ages := p.gauge(prefix+"input_age_seconds", "Time since the input's last message.", "input")
-	for _, input := range snapshot.Inputs {
+	for _, input := range inputs {
 		if input.Heard {
 			ages.add(input.Age.Seconds(), input.Name)
 		}
 	}
+}
+
+// worstByName merges the inputs of one name, which are neighbours. Leaves that read
+// a topic by themselves each have an input named after it, and a series must be unique.
+func worstByName(inputs []journal.Input) (merged []journal.Input) {
+	for i, input := range inputs {
+		if i == 0 || input.Name != inputs[i-1].Name {
+			merged = append(merged, input)
+			continue
+		}
+		worst := &merged[len(merged)-1]
+		worst.Unknown = cmp.Or(worst.Unknown, input.Unknown)
+		worst.Heard, worst.Age = worst.Heard || input.Heard, max(worst.Age, input.Age)
+	}
+	return merged
 }
 
 func oneIf(condition bool) float64 {

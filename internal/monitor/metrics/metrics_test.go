@@ -38,6 +38,9 @@ func scrape(t *testing.T, snapshot journal.Snapshot) map[string]float64 {
 			for _, label := range sample.Label {
 				key += " " + label.GetValue()
 			}
+			if _, seen := values[key]; seen {
+				t.Errorf("%q is on the page twice", key)
+			}
 			values[key] = sample.GetGauge().GetValue() + sample.GetCounter().GetValue() + sample.GetHistogram().GetSampleSum()
 		}
 	}
@@ -60,6 +63,20 @@ func TestPrometheusReadsWhatWasWritten(t *testing.T) {
 	} {
 		if got[prefix+key] != want {
 			t.Errorf("%q is %v, want %v", key, got[prefix+key], want)
+		}
+	}
+}
+
+func TestLeavesThatReadOneTopicShareItsSeries(t *testing.T) {
+	got := scrape(t, journal.Snapshot{Inputs: []journal.Input{
+		{Name: "/battery"},
+		{Name: "/battery", Heard: true, Age: 2 * time.Second, Unknown: "it is too old"},
+		{Name: "/battery", Heard: true, Age: time.Second},
+		{Name: "link"},
+	}})
+	for key, want := range map[string]float64{"input_known /battery": 0, "input_age_seconds /battery": 2, "input_known link": 1} {
+		if value, ok := got[prefix+key]; !ok || value != want {
+			t.Errorf("%q is %v, want %v", key, value, want)
 		}
 	}
 }
