@@ -31,7 +31,8 @@ func askForShortSlices() {
 			continue
 		}
 		attributes.Runtime = uint64(shortSlice)
-		if id == monitor {
+		// Resetting would also take a negative nice value from the monitor's new threads.
+		if id == monitor && attributes.Nice >= 0 {
 			attributes.Runtime = uint64(longSlice)
 			attributes.Flags |= unix.SCHED_FLAG_RESET_ON_FORK // it can start threads that will tick
 		}

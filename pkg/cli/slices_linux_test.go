@@ -23,6 +23,19 @@ func TestShortSlicesKeepTheNiceValue(t *testing.T) {
 	}
 }
 
+func TestThreadsThatTheMonitorStartsKeepANegativeNiceValue(t *testing.T) {
+	monitor := monitorThread(threadIDs())
+	before, err := unix.SchedGetAttr(monitor, 0)
+	if err != nil || unix.SchedSetAttr(monitor, &unix.SchedAttr{Policy: unix.SCHED_NORMAL, Nice: -5}, 0) != nil {
+		t.Skip("a thread's priority cannot be raised")
+	}
+	defer func() { _ = unix.SchedSetAttr(monitor, before, 0) }()
+	askForShortSlices()
+	if got, err := unix.SchedGetAttr(monitor, 0); err != nil || got.Nice != -5 || got.Flags&unix.SCHED_FLAG_RESET_ON_FORK != 0 {
+		t.Errorf("they would start at nice 0: %+v, %v", got, err)
+	}
+}
+
 func TestNoGoroutineRunsOnTheMonitorThread(t *testing.T) {
 	threads := threadIDs()
 	monitor := monitorThread(threads)
