@@ -74,7 +74,7 @@ func (n *node) info() NodeInfo {
 	info := NodeInfo{
 		Index: int(n.index), Parent: int(n.parent), ID: typeID(n.element), Name: instanceName(n.element), Path: n.path(),
 		File: n.scope.def.file.name, Line: n.element.Line, Kind: n.typ.Kind, Attributes: map[string]string{},
-		TreeID: n.scope.def.id, Base: n.typ.Base(), Unknown: n.typ.origin == undeclared, Irrevocable: n.typ.Irrevocable,
+		TreeID: n.scope.def.id, Base: n.typ.base(), Unknown: n.typ.origin == undeclared, Irrevocable: n.typ.Irrevocable,
 		Test: n.typ.Test, Ports: n.typ.Ports,
 	}
 	if !n.recheck {
@@ -155,7 +155,7 @@ func (d describer) describePort(port *Port, text string) {
 		direction = In
 	case isKey || port.Type == typeWatchedKey || port.Type == typeKey && direction == Out:
 	case port.Type == typeScript:
-		d.describeScript(port.Name, text, n.typ.Base() != "Script", n.typ.Kind == Decorator && n.recheck)
+		d.describeScript(port.Name, text, n.typ.base() != "Script", n.typ.Kind == Decorator && n.recheck)
 		return
 	default:
 		return

@@ -108,8 +108,8 @@ const (
 // Standard reports whether BehaviorTree.CPP has the type built in, so that editors know it already.
 func (t *NodeType) Standard() bool { return t.origin == fromStandard }
 
-// Base returns the ID of the type that t is an alias of, or else t's own.
-func (t *NodeType) Base() string { return cmp.Or(t.aliasOf, t.ID) }
+// base returns the ID of the type that t is an alias of, or else t's own.
+func (t *NodeType) base() string { return cmp.Or(t.aliasOf, t.ID) }
 
 func (t *NodeType) port(name string) *Port {
 	for i := range t.Ports {

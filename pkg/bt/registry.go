@@ -53,7 +53,7 @@ func (r *Registry) Alias(id, of string, portNames, defaults map[string]string) e
 		return fmt.Errorf("%s: there is no node type %q%s", id, of, suggest.DidYouMean(of, r.typeIDs()))
 	}
 	t := base.clone()
-	t.ID, t.aliasOf = id, base.Base()
+	t.ID, t.aliasOf = id, base.base()
 	var problems []error
 	find := func(name string, among *NodeType) *Port {
 		i := slices.Index(among.portNames(), name)

@@ -148,14 +148,14 @@ func (e *Executor) Snapshot() journal.Snapshot {
 		Time:       e.clock.Now(),
 		State:      e.State().Clone(),
 		Inputs:     e.leaves.Inputs(),
-		Blackboard: e.Blackboard(),
+		Blackboard: e.blackboard(),
 		Ticks:      e.Ticks(),
 		Problems:   e.Problems(),
 	}
 }
 
-// Blackboard lists the current tree's entries, sorted by key.
-func (e *Executor) Blackboard() []journal.Entry {
+// blackboard lists the current tree's entries, sorted by key.
+func (e *Executor) blackboard() []journal.Entry {
 	if e.current == nil {
 		return nil
 	}

@@ -178,7 +178,7 @@ func (r *rig) timeline() string {
 }
 
 func (r *rig) entry(key string) string {
-	for _, entry := range r.executor.Blackboard() {
+	for _, entry := range r.executor.Snapshot().Blackboard {
 		if entry.Key == key {
 			return fmt.Sprint(entry.Value)
 		}

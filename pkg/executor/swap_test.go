@@ -108,7 +108,7 @@ func TestBlackboardParametersReachTheTreeAtStartAndLater(t *testing.T) {
 	r.wantWire("goal 1")
 	r.wantText(fmt.Sprint(r.set(params{"blackboard.a": 1, "blackboard.laps": "many"})), "blackboard.laps")
 	if r.entry("laps") != "2" || r.entry("a") != "" {
-		t.Errorf("a refusal left the blackboard as %v", r.executor.Blackboard())
+		t.Errorf("a refusal left the blackboard as %v", r.executor.Snapshot().Blackboard)
 	}
 	r.must(r.set(params{"blackboard.laps": 0}))
 	r.wantWire("goal 1", "cancel 1")
