@@ -52,13 +52,18 @@ type node struct {
 	observers []observer
 	closers   []func()
 	failed    bool
-	// tidyUp gives back the garbage of starting and of each new tree, which can be twice
-	// what the tree keeps. A steady tree may not cause a collection for minutes.
-	tidyUp *ros.Timer
+	tidyTimer *ros.Timer
 }
 
 // tidyDelay lets the reports finish with a new tree, and makes one collection serve a run of swaps.
 const tidyDelay = time.Second
+
+// tidyUp follows the start and each new tree. They leave new threads, and garbage that can
+// be twice what the tree keeps, while a steady tree may not cause a collection for minutes.
+func tidyUp() {
+	debug.FreeOSMemory()
+	askForShortSlices()
+}
 
 type observer interface {
 	Observe(journal.Event)
@@ -69,8 +74,8 @@ type observer interface {
 func runNode(nodes *bt.Registry, args []string, console io.Writer) error {
 	askForShortSlices()
 	loop := ros.NewLoop()
-	n := &node{tidyUp: loop.NewLazyTimer(func() { go debug.FreeOSMemory() })}
-	n.tidyUp.After(tidyDelay)
+	n := &node{tidyTimer: loop.NewLazyTimer(func() { go tidyUp() })}
+	n.tidyTimer.After(tidyDelay)
 	defer onStopSignal(func() { loop.Post(n.stop) })()
 	// A closed console must not kill the process while goals are running.
 	signal.Ignore(syscall.SIGPIPE)
@@ -80,6 +85,11 @@ func runNode(nodes *bt.Registry, args []string, console io.Writer) error {
 		return err
 	}
 	defer n.transport.Close()
+	release, err := claimName(n.transport.Domain(), n.transport.Name(), console)
+	if err != nil {
+		return err
+	}
+	defer release()
 	defer n.closeReports()
 
 	n.executor, err = executor.New(executor.Config{
@@ -109,7 +119,7 @@ func (n *node) stop() { n.executor.Shutdown(n.transport.Loop().Stop) }
 
 func (n *node) observe(event journal.Event) {
 	if event.Kind == journal.KindTree {
-		n.tidyUp.After(tidyDelay)
+		n.tidyTimer.After(tidyDelay)
 	}
 	for _, o := range n.observers {
 		o.Observe(event)

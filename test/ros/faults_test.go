@@ -25,6 +25,25 @@ func TestRestartAfterKillCancelsTheOldGoalFirst(t *testing.T) {
 	robot.handsOver(toA, toBase)
 }
 
+func TestASecondNodeOfOneNameLeavesTheMissionAlone(t *testing.T) {
+	w := newWorld(t)
+	robot := w.robot(charged)
+	first := w.run(patrol())
+	robot.starts(toA)
+
+	twin, renamed := w.run(), w.runCommand(w.binary(nil, "-r", "__node:=other"))
+	twin.logged("/bt_executor already runs on this computer, in ROS domain " + fmt.Sprint(w.domain))
+	twin.exitsWith(1)
+	renamed.logged("no tree_file is set")
+	robot.goals.nothingNew()
+
+	// One that is started a moment too soon takes over.
+	successor := w.run("tree_file:=" + w.tree("Home", "<ReturnToBase/>"))
+	successor.logged("waiting for another /bt_executor")
+	first.signal(syscall.SIGTERM)
+	robot.handsOver(toA, toBase)
+}
+
 func TestOnHaltRunsAtShutdown(t *testing.T) {
 	w := newWorld(t)
 	robot := w.robot(charged)

@@ -20,5 +20,8 @@ func Open(*ros.Loop, string, []string) (*Node, error) {
 // Close does nothing.
 func (*Node) Close() {}
 
+// Domain is always 0.
+func (*Node) Domain() int { return 0 }
+
 // LogLevel is always "info".
 func (*Node) LogLevel() string { return "info" }

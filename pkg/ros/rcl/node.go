@@ -143,6 +143,13 @@ func (n *Node) SlowestDiscovery() time.Duration {
 	return 5 * time.Second
 }
 
+// Domain is the ROS domain that the node is in.
+func (n *Node) Domain() int {
+	var id C.size_t
+	C.rcl_node_get_domain_id(n.handle, &id) // fails only for an invalid node
+	return int(id)
+}
+
 // LogLevel is what --log-level gives this node: debug, info, warn, error or fatal.
 func (n *Node) LogLevel() string {
 	level, err := n.node.Logger().EffectiveLevel()
