@@ -21,8 +21,8 @@ const (
 	leaseTime = 25 * time.Second
 	// ackWait is how long a closing node waits to hear that its last messages arrived.
 	ackWait = 100 * time.Millisecond
-	// slowPeek is the longest that a topic's messages may keep all others waiting.
-	slowPeek = 250 * time.Microsecond
+	// slowPeek is the longest that a topic's messages may keep all others waiting. A small one can take half that on a cold core.
+	slowPeek = 500 * time.Microsecond
 )
 
 type publisher struct {
