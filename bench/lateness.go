@@ -21,16 +21,19 @@ const (
 
 // compareLateness pools the ticks of many short turns, since the host's noise comes and goes.
 func compareLateness() {
-	for _, cores := range []string{"idle", "busy"} {
+	for _, cores := range []struct {
+		state string
+		turn  func(rate int) (ours, theirs []float64)
+	}{{"idle", idleTurn}, {"busy", busyTurn}} {
 		for _, rate := range []int{100, 1000} {
-			measure := fmt.Sprintf("Tick lateness, %d Hz, cores %s", rate, cores)
+			measure := fmt.Sprintf("Tick lateness, %d Hz, cores %s", rate, cores.state)
 			if !wanted(measure) {
 				continue
 			}
 			var ours, theirs []float64
 			for range 2 * *rounds {
-				ours = append(ours, measureLateness(stampedNode, rate, cores == "busy")...)
-				theirs = append(theirs, measureLateness(peerNode, rate, cores == "busy")...)
+				o, t := cores.turn(rate)
+				ours, theirs = append(ours, o...), append(theirs, t...)
 			}
 			ratioRow(measure+", median", microseconds, quantile(ours, 0.5), quantile(theirs, 0.5))
 			ratioRow(measure+", p99", microseconds, quantile(ours, 0.99), quantile(theirs, 0.99))
@@ -38,26 +41,49 @@ func compareLateness() {
 	}
 }
 
-func measureLateness(program string, rate int, busy bool) (late []float64) {
+// idleTurn runs both nodes at once, so that a stall of the host hits both.
+func idleTurn(rate int) (ours, theirs []float64) {
+	withTicking(stampedNode, rate, func(measureOurs latenessMeter) {
+		withTicking(peerNode, rate, func(measureTheirs latenessMeter) {
+			time.Sleep(settleTime)
+			ours = measureOurs(func() { theirs = measureTheirs(waitForTicks) })
+		})
+	})
+	return ours, theirs
+}
+
+// busyTurn runs one node after the other, since they would take turns on a core from each other.
+func busyTurn(rate int) (ours, theirs []float64) {
+	alone := func(program string) (late []float64) {
+		withTicking(program, rate, func(measure latenessMeter) {
+			defer keepCoresBusy()()
+			time.Sleep(settleTime / 2)
+			late = measure(waitForTicks)
+		})
+		return late
+	}
+	return alone(stampedNode), alone(peerNode)
+}
+
+func waitForTicks() { time.Sleep(latenessTime) }
+
+// latenessMeter returns how late each of a node's ticks began while work ran.
+type latenessMeter func(work func()) []float64
+
+func withTicking(program string, rate int, use func(latenessMeter)) {
+	s, tree := setting{program, rate, fastBattery}, driveTree("stamped.xml", "<Stamp/>")
+	if program != peerNode {
+		withDrive(s, tree, func(d drive) {
+			use(func(work func()) []float64 { return d.ourLateness(rate, work) })
+		})
+		return
+	}
 	// Our grid begins wherever the tree does, so the peer's gets a phase by chance too.
 	period := int64(time.Second) / int64(rate)
-	phase, parameters := rand.N(period), []string(nil)
-	if program == peerNode {
-		parameters = []string{fmt.Sprint("grid_phase:=", phase)}
-	}
-	withDrive(setting{program, rate, fastBattery}, driveTree("stamped.xml", "<Stamp/>"), func(d drive) {
-		if busy {
-			defer keepCoresBusy()()
-		}
-		time.Sleep(settleTime / 2)
-		wait := func() { time.Sleep(latenessTime) }
-		if program == peerNode {
-			late = lateness(d.node.ticksDuring(wait), period, phase)
-		} else {
-			late = d.ourLateness(rate, wait)
-		}
-	}, parameters...)
-	return late
+	phase := rand.N(period)
+	withDrive(s, tree, func(d drive) {
+		use(func(work func()) []float64 { return lateness(d.node.ticksDuring(work), period, phase) })
+	}, fmt.Sprint("grid_phase:=", phase))
 }
 
 // keepCoresBusy starts a spinning process for each core.
@@ -75,7 +101,7 @@ func keepCoresBusy() (stop func()) {
 	}
 }
 
-// ourLateness returns how late each tick began while work ran. A leaf cannot know when its tick
+// ourLateness is our node's latenessMeter. A leaf cannot know when its tick
 // was due, so the stamps show only how the ticks differ. The node's own mean gives the rest.
 func (d drive) ourLateness(rate int, work func()) []float64 {
 	sumBefore, countBefore := latenessTotals()

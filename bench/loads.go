@@ -81,6 +81,8 @@ func measureSwap(nodes int) (figures []figure) {
 			{"longest gap between ticks", milliseconds, quantile(gaps, 0.5)},
 			{"resident memory", mebibytes, d.node.residentBytes()},
 		}
+		time.Sleep(settleTime)
+		figures = append(figures, figure{"resident memory 2 s later", mebibytes, d.node.residentBytes()})
 	})
 	return figures
 }
