@@ -11,7 +11,7 @@ import (
 const contentType = "text/plain; version=0.0.4; charset=utf-8"
 
 // page is an answer in Prometheus's text format. The client library would write the
-// same, but with protobuf it takes a tenth of the node's memory, scraped or not.
+// same, but with protobuf it takes over 2 MiB of the node's memory, scraped or not.
 type page struct{ bytes.Buffer }
 
 // metric takes samples until the page's next metric is begun.
