@@ -2,6 +2,7 @@ package metrics
 
 import (
 	"context"
+	"net/http"
 	"net/http/httptest"
 	"os"
 	"runtime"
@@ -19,7 +20,7 @@ func scrape(t *testing.T, snapshot journal.Snapshot) map[string]float64 {
 	t.Helper()
 	answer := httptest.NewRecorder()
 	take := func(context.Context) (*journal.Snapshot, error) { return &snapshot, nil }
-	Handler(take, func() uint64 { return 1 << 40 }).ServeHTTP(answer, httptest.NewRequest("GET", "/metrics", nil))
+	Handler(take, func() uint64 { return 1 << 40 }).ServeHTTP(answer, httptest.NewRequest(http.MethodGet, "/metrics", nil))
 	if format := expfmt.ResponseFormat(answer.Header()); format.FormatType() != expfmt.TypeTextPlain {
 		t.Errorf("the format is %q", format)
 	}
