@@ -25,6 +25,7 @@ type usage struct{ residentKB, goHeapKB, descriptors, goroutines int }
 func measure(node *Node) usage {
 	node.farewells.Wait()
 	node.loop.RunFor(200 * time.Millisecond)
+	runtime.GC() // what is in a sync.Pool outlives one collection
 	debug.FreeOSMemory()
 	pages := contract.Must(strconv.Atoi(strings.Fields(string(contract.Must(os.ReadFile("/proc/self/statm"))))[1]))
 	var stats runtime.MemStats
