@@ -62,8 +62,10 @@ func monitorThread(threads []int) int {
 		name, _ := os.ReadFile("/proc/self/task/" + strconv.Itoa(id) + "/comm")
 		return name
 	}
+	process := os.Getpid()
+	processName := nameOf(process)
 	for _, id := range threads {
-		if id != os.Getpid() && bytes.Equal(nameOf(id), nameOf(os.Getpid())) {
+		if id != process && bytes.Equal(nameOf(id), processName) {
 			return id
 		}
 	}
