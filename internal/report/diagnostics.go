@@ -46,7 +46,7 @@ func NewDiagnostics(transport ros.Transport, source Source) (*Diagnostics, error
 
 // setTimer picks a whole second, when other periodic work is due too.
 func (d *Diagnostics) setTimer() {
-	d.timer.At(d.loop.Now().Truncate(diagnosticsPeriod) + diagnosticsPeriod)
+	d.timer.At(d.loop.NextMultiple(diagnosticsPeriod))
 }
 
 func (d *Diagnostics) publish() {

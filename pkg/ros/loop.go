@@ -60,6 +60,11 @@ func (l *Loop) Now() time.Duration {
 	return time.Since(l.started)
 }
 
+// NextMultiple is the first multiple of period after Now. Periodic work that is set for it comes together.
+func (l *Loop) NextMultiple(period time.Duration) time.Duration {
+	return l.Now().Truncate(period) + period
+}
+
 // Date is the wall clock's reading, for stamps only: it can jump.
 func (l *Loop) Date() time.Time {
 	if l.sleeper == nil {

@@ -48,7 +48,7 @@ func (s *sweep) review() {
 	}
 	if t.loop.Now() >= s.nextScan {
 		s.scan()
-		s.nextScan = t.nextMultiple(period)
+		s.nextScan = t.loop.NextMultiple(period)
 	}
 	if eager {
 		t.reviewAt(s.nextScan)

@@ -206,12 +206,8 @@ func (t *Tracker) reviewAt(at time.Duration) {
 func (t *Tracker) reviewSoon() { t.reviewAt(t.loop.Now()) }
 
 // pollQuickly and pollSlowly ask for a review at the next multiple of their period, when other polls are due too.
-func (t *Tracker) pollQuickly() { t.reviewAt(t.nextMultiple(quickPoll)) }
-func (t *Tracker) pollSlowly()  { t.watch.At(t.nextMultiple(slowPoll)) }
-
-func (t *Tracker) nextMultiple(period time.Duration) time.Duration {
-	return t.loop.Now().Truncate(period) + period
-}
+func (t *Tracker) pollQuickly() { t.reviewAt(t.loop.NextMultiple(quickPoll)) }
+func (t *Tracker) pollSlowly()  { t.watch.At(t.loop.NextMultiple(slowPoll)) }
 
 // find returns the attempt with this id, unless it is over.
 func (t *Tracker) find(id goalID) *attempt {

@@ -70,7 +70,7 @@ func (s *Store) schedulePoll() {
 	if len(s.feeds) == 0 {
 		s.poll.Stop()
 	} else {
-		s.poll.At(s.loop.Now().Truncate(graphPeriod) + graphPeriod)
+		s.poll.At(s.loop.NextMultiple(graphPeriod))
 	}
 }
 
