@@ -5,12 +5,12 @@ import (
 	"math"
 	"os"
 	"path/filepath"
-	"runtime"
 	"time"
 
 	"golang.org/x/sys/unix"
 
 	"github.com/bt-executor/bt_executor/internal/benchstubs"
+	"github.com/bt-executor/bt_executor/internal/liveheap"
 	"github.com/bt-executor/bt_executor/pkg/bt"
 )
 
@@ -84,9 +84,9 @@ func ourEngineCost(file string, rule bt.Rule) (c engineCost) {
 	xml := must(os.ReadFile(file))
 	registry, counts := benchstubs.NewRegistry()
 	load := func() *bt.Tree { return must(registry.Load(file, xml, bt.Options{Preconditions: rule})) }
-	before := liveHeap()
+	before := liveheap.Bytes()
 	tree := load()
-	c.heap = liveHeap() - before
+	c.heap = float64(liveheap.Bytes() - before)
 
 	tick := func(n int) {
 		for range n {
@@ -128,12 +128,4 @@ func readClock(id int32) time.Duration {
 	var now unix.Timespec
 	check(unix.ClockGettime(id, &now))
 	return time.Duration(now.Nano())
-}
-
-func liveHeap() float64 {
-	runtime.GC()
-	runtime.GC() // pools outlive one collection
-	var stats runtime.MemStats
-	runtime.ReadMemStats(&stats)
-	return float64(stats.HeapAlloc)
 }

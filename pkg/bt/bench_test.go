@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/bt-executor/bt_executor/internal/benchstubs"
+	"github.com/bt-executor/bt_executor/internal/liveheap"
 	"github.com/bt-executor/bt_executor/pkg/bt"
 )
 
@@ -73,21 +74,13 @@ func benchmarkTick(b *testing.B, tracking bool) {
 func BenchmarkTick(b *testing.B)        { benchmarkTick(b, false) }
 func BenchmarkTrackedTick(b *testing.B) { benchmarkTick(b, true) }
 
-func liveHeap() float64 {
-	runtime.GC()
-	runtime.GC() // pools outlive one collection
-	var stats runtime.MemStats
-	runtime.ReadMemStats(&stats)
-	return float64(stats.HeapAlloc)
-}
-
 func BenchmarkLoad(b *testing.B) {
 	for _, source := range benchTrees(b) {
 		b.Run(source.name, func(b *testing.B) {
 			r, _ := benchstubs.NewRegistry()
-			before := liveHeap()
+			before := liveheap.Bytes()
 			tree := source.load(b, r)
-			kept := liveHeap() - before
+			kept := float64(liveheap.Bytes() - before)
 			runtime.KeepAlive(tree)
 			b.ReportAllocs()
 			for b.Loop() {

@@ -7,6 +7,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/bt-executor/bt_executor/internal/liveheap"
 	"github.com/bt-executor/bt_executor/pkg/bt"
 	"github.com/bt-executor/bt_executor/pkg/ros"
 )
@@ -17,27 +18,49 @@ const everyKindOfLeaf = `<Parallel failure_count="-1">
 	<Mow/><NavigateToWaypoint waypoint="1;2;0"/><Say text="{battery_level}"/><Power tool="blade" lit="true"/>
 </Parallel>`
 
+const digging = `
+actions:
+  Dig: {action: "{tool}/dig", type: demo_msgs/action/Mow, ports: {tool: string}, outputs: {progress: feedback.progress}}
+publishers:
+  Tell: {topic: "{tool}/news", type: std_msgs/msg/String, ports: {tool: string}}
+`
+
+// Names can come from the blackboard, so none need ever repeat.
 func TestMemoryStaysFlatOverSwaps(t *testing.T) {
-	w := newWorld(t, "nav2.yaml", mowing)
-	w.repeat("battery_state", batteryType, func() ros.Message { return ros.Message{"percentage": 0.9} })
+	w := newWorld(t, "nav2.yaml", mowing, digging)
+	tree := `<Parallel failure_count="-1">` + everyKindOfLeaf + `
+		<Dig tool="{topic}" progress="{progress}"/><Tell tool="{topic}"/><Power tool="{topic}" lit="true"/>
+	</Parallel>`
+	battery := w.publisher("battery_state", batteryType, ros.QoS{})
+	w.loop.Every(tickPeriod, func() { must(t, battery.Publish(ros.Message{"percentage": 0.9})) })
 	calls := w.serve("blade/power", setBoolType, ros.Message{"success": true})
 	swaps := 0
-	heapAfter := func(n int) int64 {
-		for range n {
-			swaps++
-			w.run(everyKindOfLeaf, "topic", fmt.Sprint("planner_", swaps))
-			w.wait(time.Second)
-			w.want(bt.Running)
-		}
-		w.events, w.reasons, *calls = nil, nil, nil
-		var stats runtime.MemStats
-		runtime.GC()
-		runtime.ReadMemStats(&stats)
-		return int64(stats.HeapAlloc)
+	swap := func() {
+		swaps++
+		name := fmt.Sprint("tool_", swaps)
+		w.robot = w.network.Node(name, nil)
+		defer w.robot.Close()
+		digger := w.server(name+"/dig", mowType)
+		w.serve(name+"/power", setBoolType, ros.Message{"success": true})
+		must(t, w.publisher(name, stringType, ros.QoS{Latched: true}).Publish(ros.Message{"data": "b"}))
+		w.run(tree, "topic", name)
+		digger.goal(1)
+		w.want(bt.Running)
+		w.halt()
+		w.wait(time.Second)
 	}
-	before := heapAfter(50)
-	if growth := heapAfter(400) - before; growth > 100<<10 {
-		t.Errorf("400 swaps kept %d bytes", growth)
+	heapAfter := func(n int) int {
+		for range n {
+			swap()
+		}
+		w.events, w.reasons, *calls, w.publishers = nil, nil, nil, map[string]ros.Publisher{}
+		return liveheap.Bytes()
+	}
+	// The allowance is for the runtime, which keeps some kilobytes for each thread that it starts.
+	const count, allowance = 1000, 32 << 10
+	before := heapAfter(100)
+	if growth := heapAfter(count) - before; growth > allowance {
+		t.Errorf("%d swaps kept %d bytes", count, growth)
 	}
 	runtime.KeepAlive(w)
 }

@@ -2,6 +2,7 @@ package action
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 	"time"
 
@@ -154,6 +155,7 @@ func (a *attempt) giveUp(reason string) {
 
 func (l *link) noteHandover(group groupTag) {
 	now := l.tracker.loop.Now()
+	maps.DeleteFunc(l.tracker.handovers, func(_ groupTag, at time.Duration) bool { return now-at >= raceWindow })
 	l.tracker.handovers[group] = now
 	l.quietUntil = max(l.quietUntil, now+handoverPause)
 }

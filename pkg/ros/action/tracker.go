@@ -57,7 +57,7 @@ type Tracker struct {
 	// ended is a ring of the last goals that are known to have ended.
 	ended      [endedMemory]goalID
 	endedCount int
-	// handovers holds the time at which each group's last cancelled goal ended.
+	// handovers holds the time at which each group's last cancelled goal ended, if that was lately.
 	handovers map[groupTag]time.Duration
 
 	alarm     *ros.Timer

@@ -113,6 +113,7 @@ func (n *Network) remove(e *endpoint) {
 	}
 	e.links, e.history = nil, nil
 	e.node.endpoints = without(e.node.endpoints, e)
+	clear(e.node.resolved)
 	if n.endpoints[e.address] = without(n.endpoints[e.address], e); len(n.endpoints[e.address]) == 0 {
 		delete(n.endpoints, e.address)
 	}

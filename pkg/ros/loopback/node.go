@@ -29,7 +29,8 @@ type Node struct {
 	overrides map[string]any
 	state     nodeState
 	endpoints []*endpoint
-	resolved  map[string]string // spares a poll the work of checking the name again
+	// resolved spares a poll the check of a name. Names need never repeat, so it is emptied when an endpoint closes.
+	resolved map[string]string
 }
 
 var _ ros.Transport = (*Node)(nil)

@@ -63,6 +63,7 @@ func (e *endpoint) Close() {
 	}
 	e.closed = true
 	unlist(e.node.endpoints, e.address, e)
+	clear(e.node.resolved)
 	e.release()
 }
 

@@ -35,9 +35,10 @@ type Node struct {
 	node      *rclgo.Node
 	handle    *C.rcl_node_t
 	overrides map[string]any
-	resolved  map[address]string
 	endpoints map[address][]*endpoint
 	spares    map[address][]*client
+	// resolved spares a poll the call to rcl. Names need never repeat, so it is emptied when an endpoint closes.
+	resolved map[address]string
 
 	closed atomic.Bool
 	// lifecycle is held to make or destroy an endpoint, which rcl cannot do on two threads.
