@@ -3,45 +3,43 @@
 package rcl
 
 import (
+	"bytes"
 	"flag"
 	"os"
 	"runtime"
-	"runtime/debug"
-	"slices"
 	"strconv"
-	"strings"
 	"testing"
 	"time"
 
+	"github.com/bt-executor/bt_executor/internal/liveheap"
 	"github.com/bt-executor/bt_executor/pkg/ros"
 	"github.com/bt-executor/bt_executor/pkg/ros/internal/contract"
 )
 
 var cycles = flag.Int("cycles", 1000, "how often TestChurnLeavesNothingBehind makes and closes each kind of endpoint")
 
-type usage struct{ residentKB, goHeapKB, descriptors, goroutines int }
+type usage struct{ goHeapKB, mallocKB, mappings, descriptors, goroutines int }
 
-// measure reads resident memory, since what DDS leaks is not on Go's heap.
+// measure leaves out resident memory, which drifts by megabytes with no leak.
 func measure(node *Node) usage {
 	node.farewells.Wait()
 	node.loop.RunFor(200 * time.Millisecond)
-	runtime.GC() // what is in a sync.Pool outlives one collection
-	debug.FreeOSMemory()
-	pages := contract.Must(strconv.Atoi(strings.Fields(string(contract.Must(os.ReadFile("/proc/self/statm"))))[1]))
-	var stats runtime.MemStats
-	runtime.ReadMemStats(&stats)
-	return usage{pages * os.Getpagesize() / 1024, int(stats.HeapAlloc / 1024), len(contract.Must(os.ReadDir("/proc/self/fd"))), runtime.NumGoroutine()}
+	return usage{
+		goHeapKB:    liveheap.Bytes() / 1024,
+		mallocKB:    liveheap.MallocBytes() / 1024,
+		mappings:    bytes.Count(contract.Must(os.ReadFile("/proc/self/maps")), []byte("/dev/shm/")),
+		descriptors: len(contract.Must(os.ReadDir("/proc/self/fd"))),
+		goroutines:  runtime.NumGoroutine(),
+	}
 }
 
-func flat(t *testing.T, before, after usage, slackKB int) {
+func flat(t *testing.T, before, after usage, mallocSlackKB int) {
 	t.Helper()
 	t.Logf("%+v, then %+v", before, after)
-	if after.descriptors > before.descriptors || after.goroutines > before.goroutines || after.goHeapKB > before.goHeapKB+64 {
-		t.Error("descriptors, goroutines or Go's heap grew")
+	if after.descriptors > before.descriptors || after.goroutines > before.goroutines || after.mappings > before.mappings {
+		t.Error("descriptors, goroutines or mappings of shared memory were left")
 	}
-	// The race detector keeps memory for every goroutine that there has been.
-	build, _ := debug.ReadBuildInfo()
-	if !slices.Contains(build.Settings, debug.BuildSetting{Key: "-race", Value: "true"}) && after.residentKB > before.residentKB+slackKB {
+	if after.goHeapKB > before.goHeapKB+64 || after.mallocKB > before.mallocKB+mallocSlackKB {
 		t.Error("memory grew")
 	}
 }
@@ -49,8 +47,11 @@ func flat(t *testing.T, before, after usage, slackKB int) {
 func TestChurnLeavesNothingBehind(t *testing.T) {
 	node := open(t, ros.NewLoop(), "churn")
 	scan, trigger := contract.Must(installed.Message("sensor_msgs/msg/LaserScan")), contract.Must(installed.Service("std_srvs/srv/Trigger"))
+	names := 0
 	churn := func(cycles int) usage {
 		for range cycles {
+			names++
+			contract.Must(node.Resolve("never_used_again_" + strconv.Itoa(names)))
 			for _, endpoint := range []ros.Closer{
 				contract.Must(node.Publisher("out", scan, ros.QoS{})),
 				contract.Must(node.Subscribe(ros.Subscription{Topic: "in", Type: scan, Receive: func(ros.Message) {}})),
@@ -65,11 +66,11 @@ func TestChurnLeavesNothingBehind(t *testing.T) {
 		}
 		return measure(node)
 	}
-	slackKB := 1024
+	slackKB := 512
 	if os.Getenv("RMW_IMPLEMENTATION") == "rmw_cyclonedds_cpp" {
-		// Cyclone keeps up to 700 bytes for each reader and writer that there has been,
+		// Cyclone keeps up to 500 bytes for each reader and writer that there has been,
 		// under rclpy too. A cycle makes five, since the client is reused.
-		slackKB += *cycles * 5 * 700 / 1024
+		slackKB += *cycles * 5 * 500 / 1024
 	}
 	flat(t, churn(max(500, *cycles/2)), churn(*cycles), slackKB)
 }
