@@ -38,7 +38,7 @@ func KeyIn(port, text string) (string, bool) {
 		return "", false
 	}
 	// A mapping is as in {x: 1} or {"x":1}.
-	isMapping := strings.IndexByte(text, ':') >= 0 && (strings.Contains(text, ": ") || strings.Contains(text, `":`))
+	isMapping := strings.Contains(text, ": ") || strings.Contains(text, `":`)
 	return text[1 : len(text)-1], !isMapping
 }
 

@@ -61,7 +61,7 @@ func scan(source string, pos int) token {
 
 func nameLength(s string) int {
 	for i, r := range s {
-		if !isASCIINameStart(r) && !isNamePart(r) {
+		if !isNamePart(r) {
 			return i
 		}
 	}

@@ -8,7 +8,6 @@ import (
 	"errors"
 	"regexp"
 	"strings"
-	"unicode/utf8"
 
 	"github.com/beevik/etree"
 	"golang.org/x/text/encoding/ianaindex"
@@ -91,10 +90,7 @@ func decode(data []byte) (text string, err error) {
 	if err != nil {
 		return "", err
 	}
-	// A byte-order mark does not start with an ASCII character.
-	if text = string(data); declared != transform.Nop || text != "" && text[0] >= utf8.RuneSelf {
-		text, _, err = transform.String(unicode.BOMOverride(declared), text)
-	}
+	text, _, err = transform.String(unicode.BOMOverride(declared), string(data))
 	if strings.Contains(text, "\r") {
 		text = lineEnds.Replace(text)
 	}
