@@ -7,7 +7,8 @@ import (
 	"github.com/bt-executor/bt_executor/pkg/bt/script"
 )
 
-// guardKinds are in the order in which they are checked. Unknown never excuses work and never permits it.
+// guardKinds are in the order in which they are checked, and addScripts needs _while last.
+// Unknown never excuses work and never permits it.
 var guardKinds = [...]struct {
 	attribute string
 	verdicts  verdicts
@@ -25,10 +26,16 @@ const (
 
 var (
 	postAttributes     = [...]string{"_onSuccess", "_onFailure", "_onHalted", "_post"}
-	guardAttributes    = []string{"_failureIf", "_successIf", "_skipIf", whileAttribute}
-	scriptAttributes   = slices.Concat(guardAttributes, postAttributes[:])
-	reservedAttributes = slices.Concat(guardAttributes, []string{recheckAttribute, "_autoremap"}, postAttributes[:])
+	scriptAttributes   = slices.Concat(guardAttributes(), postAttributes[:])
+	reservedAttributes = slices.Concat(guardAttributes(), []string{recheckAttribute, "_autoremap"}, postAttributes[:])
 )
+
+func guardAttributes() (names []string) {
+	for _, kind := range guardKinds {
+		names = append(names, kind.attribute)
+	}
+	return names
+}
 
 // ReservedAttribute returns the guard, post script or flag that name spells but for its case and
 // its underscores, such as "_failureIf" for "failure_if", or "" if there is none.
