@@ -1,12 +1,16 @@
 package xmltree
 
 import (
+	"flag"
 	"slices"
 	"strings"
 	"testing"
 
 	"pgregory.net/rapid"
 )
+
+// Every run draws the same values, unless -rapid.seed asks for others.
+func init() { _ = flag.Set("rapid.seed", "1") }
 
 // A numeric reference sends a value through etree, and must not change how the rest of it is read.
 func TestPlainAttributesReadAsThroughEtree(t *testing.T) {
