@@ -175,3 +175,24 @@ func TestWriteFileReplacesOnlyARecording(t *testing.T) {
 		}
 	}
 }
+
+// A condition's own topic is an input named after it, and such names need never repeat.
+func TestTheStateForgetsTheOldestTopics(t *testing.T) {
+	var state State
+	hear := func(at int, name string) {
+		state.Apply(&Record{Event: journal.Event{Time: time.Duration(at), Kind: journal.KindInput, Name: name}})
+	}
+	hear(0, "battery_level")
+	for i := 1; i <= 3000; i++ {
+		hear(i, fmt.Sprint("/tool_", i))
+		hear(i, "/busy")
+	}
+	if len(state.Inputs) != 1000 {
+		t.Errorf("it holds %d inputs", len(state.Inputs))
+	}
+	for _, name := range []string{"battery_level", "/busy", "/tool_2003", "/tool_3000"} {
+		if _, ok := state.Inputs[name]; !ok {
+			t.Errorf("%s was forgotten", name)
+		}
+	}
+}

@@ -6,7 +6,9 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
+	"math"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/bt-executor/bt_executor/pkg/journal"
@@ -17,6 +19,9 @@ const (
 	// formatVersion changes only when an older reader would misread a file.
 	// New fields and kinds of event do not need it.
 	formatVersion = 1
+
+	// mostInputs bounds a State, since the topics that conditions read by themselves need never repeat.
+	mostInputs = 1000
 )
 
 // header is the first line of a file.
@@ -84,12 +89,25 @@ func (s *State) Apply(r *Record) {
 		if s.Inputs == nil {
 			s.Inputs = map[string]journal.Event{}
 		}
-		s.Inputs[r.Name] = r.Event
+		if s.Inputs[r.Name] = r.Event; len(s.Inputs) > mostInputs {
+			s.forgetOldestTopic()
+		}
 	case r.Kind == journal.KindGoal:
 		s.State.Apply(WithGoalFields(r.Event, s.Goals))
 	default:
 		s.State.Apply(r.Event)
 	}
+}
+
+// forgetOldestTopic spares the declared inputs, which unlike a topic's have no slash in their names.
+func (s *State) forgetOldestTopic() {
+	oldest, at := "", time.Duration(math.MaxInt64)
+	for name, event := range s.Inputs {
+		if strings.HasPrefix(name, "/") && (event.Time < at || event.Time == at && name < oldest) {
+			oldest, at = name, event.Time
+		}
+	}
+	delete(s.Inputs, oldest)
 }
 
 // WithGoalFields gives a goal's event the fields that the goal was sent with, if earlier holds them.
