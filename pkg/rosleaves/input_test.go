@@ -8,6 +8,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/bt-executor/bt_executor/internal/liveheap"
 	"github.com/bt-executor/bt_executor/pkg/bt"
 	"github.com/bt-executor/bt_executor/pkg/ros"
 )
@@ -279,6 +280,40 @@ func TestIsGoalReachedUsesTheCurrentPose(t *testing.T) {
 	odometry.Stop()
 	w.wait(4 * time.Second)
 	w.want(bt.Failure)
+}
+
+// A tracker of objects may give each a frame, and never use a name twice.
+func TestFramesThatFellSilentAreForgotten(t *testing.T) {
+	w := newWorld(t, `
+inputs:
+  dock: {tf: {parent: shed, child: dock}}
+  lid: {tf: {parent: dock, child: lid}}`)
+	w.publisher("/tf_static", transformsType, ros.QoS{Latched: true})
+	w.send("/tf_static", transformsType, transform("dock", "lid", 4, 0, 0))
+	w.run(`<ScriptCondition code="dock.pose.position.x == 2"/>`)
+	w.send("/tf", transformsType, transform("map", "shed", 1, 0, 0))
+	w.send("/tf", transformsType, transform("map", "yard", 3, 0, 0))
+	w.send("/tf", transformsType, transform("yard", "dock", 1, 0, 0))
+
+	objects := 0
+	heapAfter := func(n int) int {
+		for range n {
+			objects++
+			w.publish("/tf", transformsType, transform("map", fmt.Sprint("object_", objects), 0, 0, 0))
+			w.wait(time.Second)
+		}
+		return liveheap.Bytes()
+	}
+	before := heapAfter(2000)
+	if growth := heapAfter(20_000) - before; growth > 512<<10 {
+		t.Errorf("20,000 frames kept %d bytes", growth)
+	}
+
+	// Static frames stay, as do those that an input depends on.
+	w.send("/tf", transformsType, transform("yard", "dock", 0, 0, 0))
+	w.want(bt.Success)
+	w.run(`<ScriptCondition code="lid.pose.position.x == 4"/>`)
+	w.want(bt.Success)
 }
 
 func TestIsPathClear(t *testing.T) {

@@ -1,6 +1,7 @@
 package geometry
 
 import (
+	"maps"
 	"math"
 	"strings"
 	"time"
@@ -69,6 +70,17 @@ func (f Frames) Lookup(parent, child string) (_ Pose, _ time.Duration, found boo
 		frame, down, oldest = link.Pose.Frame, link.Pose.then(down), min(oldest, link.Received)
 	}
 	return Pose{}, 0, false
+}
+
+// Forget drops the transforms received before a time, except those from the needed frames up to their roots.
+func (f Frames) Forget(before time.Duration, needed []string) {
+	kept := map[string]bool{}
+	for _, frame := range needed {
+		for frame = frameName(frame); !kept[frame]; frame = f[frame].Pose.Frame {
+			kept[frame] = true
+		}
+	}
+	maps.DeleteFunc(f, func(frame string, link Link) bool { return link.Received < before && !kept[frame] })
 }
 
 // inAncestor returns the pose of frame in ancestor, if it is one.

@@ -3,6 +3,7 @@ package input
 import (
 	"slices"
 	"sync"
+	"time"
 
 	"github.com/bt-executor/bt_executor/pkg/ros"
 	"github.com/bt-executor/bt_executor/pkg/rosleaves/internal/geometry"
@@ -17,6 +18,13 @@ const (
 // transformsDepth is tf2's. Each message holds other transforms, so none may be dropped.
 const transformsDepth = 100
 
+// Frames' names need never repeat. Among more than manyFrames, those that no input
+// depends on are forgotten once they have been silent for frameLifetime.
+const (
+	manyFrames    = 1000
+	frameLifetime = time.Minute
+)
+
 // frames listens to TF for all the inputs that look up a transform.
 type frames struct {
 	store   *Store
@@ -24,6 +32,8 @@ type frames struct {
 	feeds   []*feed
 	latest  geometry.Frames
 	deliver func()
+	// forgetAt is the earliest time to look for silent frames again.
+	forgetAt time.Duration
 
 	mu      sync.Mutex
 	arrived []geometry.Link
@@ -86,9 +96,21 @@ func (f *frames) takeIn() {
 	}
 	f.arrived = f.arrived[:0]
 	f.mu.Unlock()
+	if len(f.latest) > manyFrames && now >= f.forgetAt {
+		f.forgetSilent(now)
+	}
 	for _, in := range f.inputs {
 		f.lookUp(in)
 	}
+}
+
+func (f *frames) forgetSilent(now time.Duration) {
+	var needed []string
+	for _, in := range f.inputs {
+		needed = append(needed, in.Parent, in.Child)
+	}
+	f.latest.Forget(now-frameLifetime, needed)
+	f.forgetAt = now + frameLifetime
 }
 
 func (f *frames) lookUp(in *Input) {
