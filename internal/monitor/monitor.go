@@ -21,11 +21,10 @@ import (
 	"github.com/bt-executor/bt_executor/pkg/journal"
 )
 
-const (
-	defaultRecordLimit = 100e6
-	// closeTimeout keeps a disk that hangs from hanging the shutdown.
-	closeTimeout = 2 * time.Second
-)
+const defaultRecordLimit = 100e6
+
+// closeTimeout keeps a disk that hangs from hanging the shutdown. Tests lengthen it.
+var closeTimeout = 2 * time.Second
 
 // Config describes a monitor. Snapshot and Warn are required, and are called from any goroutine.
 type Config struct {

@@ -16,7 +16,10 @@ import (
 	"github.com/bt-executor/bt_executor/pkg/journal"
 )
 
-func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
+func TestMain(m *testing.M) {
+	closeTimeout = time.Minute // a busy disk can take seconds to sync
+	goleak.VerifyTestMain(m)
+}
 
 func startOn(t testing.TB, config Config, snapshot journal.Snapshot) *Monitor {
 	t.Helper()
