@@ -128,7 +128,10 @@ func qosMatching(p *pair) {
 		}
 		publisher := p.counter(topic, profiles[i])
 		p.matched(topic, publisher, len(want))
-		p.must(publisher.Publish(nil))
+		p.await("those who should hear "+topic, func() bool {
+			p.must(publisher.Publish(nil)) // again, since best effort may lose one
+			return !slices.ContainsFunc(want, func(j int) bool { return len(listeners[j].heard) == 0 })
+		})
 		p.settle()
 		var got []int
 		for j, l := range listeners {
