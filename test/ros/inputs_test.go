@@ -3,6 +3,7 @@
 package ros
 
 import (
+	"fmt"
 	"testing"
 	"time"
 )
@@ -138,13 +139,19 @@ func TestSimulatedTime(t *testing.T) {
 	robot.handsOver(toA, toB)
 
 	// After a reset, the minute goes on from the new time.
-	robot.tell("clock 10")
-	time.Sleep(time.Second)
+	// Only a tick shows that the node has heard of it, so the clock creeps on until there is one.
 	ticks = executor.metrics()[scheduledTicks]
+	latest := 9.9
+	until(t, "a tick after the reset", func() bool {
+		latest += 0.1
+		robot.tell(fmt.Sprint("clock ", latest))
+		return executor.metrics()[scheduledTicks] > ticks
+	})
+	dropped := executor.metrics()["ticks_dropped_total"]
 	robot.tell("clock 69")
-	executor.awaitMetric(scheduledTicks, ticks+1)
+	executor.awaitMetric("ticks_dropped_total", dropped+100) // which only the jump can do
 	robot.goals.nothingNew()
-	robot.tell("clock 71")
+	robot.tell(fmt.Sprint("clock ", latest+61))
 	robot.handsOver(toB, toBase)
 
 	executor.end()

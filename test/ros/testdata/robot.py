@@ -75,7 +75,7 @@ class Robot(Peer):
 
     def do_clock(self, seconds: str) -> None:
         """Be a simulator that is paused at this time."""
-        self.simulated = Time(seconds=int(seconds))
+        self.simulated = Time(nanoseconds=round(float(seconds) * 1e9))
 
     def do_stop_in(self, seconds: str) -> None:
         for server in self.servers:
