@@ -3,6 +3,7 @@
 package ros
 
 import (
+	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
@@ -23,7 +24,7 @@ func (w *world) replay() string {
 func TestEveryReportSaysWhyTheRobotWentHome(t *testing.T) {
 	w := newWorld(t)
 	robot := w.robot(charged)
-	executor := w.run(patrol())
+	executor := w.run(patrol(), fmt.Sprint("shutdown_timeout:=", patience.Seconds()))
 	robot.starts(toA)
 
 	// The supervisor comes late, so these two must be latched.
@@ -48,7 +49,7 @@ func TestEveryReportSaysWhyTheRobotWentHome(t *testing.T) {
 		supervisor.channel("change").await(change)
 	}
 
-	robot.tell("battery reliable nan")
+	robot.tell("stop_in 1000", "battery reliable nan")
 	diagnostics.await(`^1 bt_executor: inputs and goals \| .*battery_level.*NaN`)
 	rosout.await(`^30 bt_executor input battery_level is unknown`)
 	metrics := executor.metrics()
@@ -64,8 +65,11 @@ func TestEveryReportSaysWhyTheRobotWentHome(t *testing.T) {
 	}
 
 	executor.signal(syscall.SIGINT)
-	executor.exitsWith(0)
+	// The topic holds only the latest status, so the goal lives on until this one has been read.
 	status.await("^stopping")
+	robot.goals.next("cancelling " + toBase)
+	robot.tell("end cancelled")
+	executor.exitsWith(0)
 	_, afterWhy, _ := strings.Cut(w.replay(), why)
 	w.contains(afterWhy, "NavigateToWaypoint was halted", "ReturnToBase: goal on /navigate_to_pose cancelled", "stopped")
 }
