@@ -8,7 +8,6 @@ import (
 	"os"
 	"syscall"
 	"testing"
-	"time"
 )
 
 func TestRestartAfterKillCancelsTheOldGoalFirst(t *testing.T) {
@@ -107,16 +106,15 @@ func TestBrokenLogPipeChangesNothing(t *testing.T) {
 
 // fill writes to a pipe until it takes no more. It opens the pipe anew, so that the node's writes still block.
 func fill(pipe *os.File) error {
-	again, err := os.OpenFile(fmt.Sprint("/proc/self/fd/", pipe.Fd()), os.O_WRONLY, 0)
+	again, err := syscall.Open(fmt.Sprint("/proc/self/fd/", pipe.Fd()), syscall.O_WRONLY|syscall.O_NONBLOCK|syscall.O_CLOEXEC, 0)
 	if err != nil {
 		return err
 	}
-	defer again.Close()
-	_ = again.SetWriteDeadline(time.Now().Add(time.Second))
+	defer syscall.Close(again)
 	for err == nil {
-		_, err = again.WriteString("x")
+		_, err = syscall.Write(again, []byte("x"))
 	}
-	if errors.Is(err, os.ErrDeadlineExceeded) {
+	if errors.Is(err, syscall.EAGAIN) {
 		return nil
 	}
 	return err

@@ -69,12 +69,12 @@ func (w *world) shell(args ...string) string {
 	return strings.Join(tool.console.all(), "\n")
 }
 
-// param runs ros2 param, again if it gave up before discovering the node.
+// param runs ros2 param, again if it gave up before discovering the node or its services.
 func (w *world) param(verb string, args ...string) (output string) {
 	w.Helper()
 	until(w.T, "ros2 param to find the node", func() bool {
 		output = w.shell(append([]string{"ros2", "param", verb, "--no-daemon"}, args...)...)
-		return !strings.Contains(output, "Node not found")
+		return !strings.Contains(output, "Node not found") && !strings.Contains(output, "timed out")
 	})
 	return output
 }
