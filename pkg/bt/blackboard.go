@@ -3,6 +3,7 @@ package bt
 import (
 	"fmt"
 	"iter"
+	"slices"
 	"strings"
 
 	"github.com/bt-executor/bt_executor/pkg/bt/script"
@@ -26,6 +27,7 @@ type entry struct {
 	read    bool // by a port or a script
 	preset  bool // by the host, or by a literal on a SubTree
 	isInput bool // its fallback is an input, not a constant
+	loose   bool // a port named it in the run, and nothing points to it
 }
 
 // prefix is what the paths of the scope's nodes and keys start with.
@@ -48,6 +50,25 @@ func (t *Tree) entry(s *scope, key string) *entry {
 		return t.entry(s.caller.scope, key)
 	}
 	return t.addEntry(s, key)
+}
+
+// looseEntry is entry for a name that a node learns in its tick, and must not keep.
+// Such names need never repeat, so those that have lost their value are dropped now and then.
+func (t *Tree) looseEntry(s *scope, key string) *entry {
+	if len(t.entries) >= t.dropLooseAt {
+		t.entries = slices.DeleteFunc(t.entries, func(e *entry) bool {
+			unused := e.loose && !e.Own().IsSet()
+			if unused {
+				delete(e.owner.entries, e.key)
+			}
+			return unused
+		})
+		t.dropLooseAt = 2*len(t.entries) + 1000
+	}
+	count := len(t.entries)
+	e := t.entry(s, key)
+	e.loose = e.loose || len(t.entries) > count
+	return e
 }
 
 func (s *scope) remap(key string, e *entry) *entry {

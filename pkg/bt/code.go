@@ -44,6 +44,7 @@ func (b *binder) bind(n *node, c *code, parsed *script.Script) {
 
 func (b *binder) findCell(name string, written bool) *script.Cell {
 	e := b.node.tree.entry(b.node.scope, name)
+	e.loose = false
 	if written {
 		e.claim()
 	} else if e.read = true; e.isInput && b.isTest {

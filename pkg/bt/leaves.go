@@ -105,7 +105,7 @@ func (p *keyPort) entry(n *node) *entry {
 	if p.fixed != nil {
 		return p.fixed
 	}
-	return n.tree.entry(n.scope, need(n, p.name))
+	return n.tree.looseEntry(n.scope, need(n, p.name))
 }
 
 type setBlackboard struct {

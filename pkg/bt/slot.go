@@ -14,6 +14,7 @@ func (s Slot) Value() Value { return s.entry.Own() }
 func (t *Tree) Slots(skip int) []Slot {
 	var slots []Slot
 	for _, e := range t.entries[skip:] {
+		e.loose = false
 		slots = append(slots, Slot{e})
 	}
 	return slots

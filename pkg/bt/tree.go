@@ -14,6 +14,8 @@ type Tree struct {
 	root     *scope
 	entries  []*entry
 	registry *Registry
+	// dropLooseAt is the number of entries at which looseEntry next looks for unused ones.
+	dropLooseAt int
 
 	now          time.Duration
 	firstTick    time.Duration // valid once ticked is set
