@@ -18,6 +18,7 @@ import (
 	"net"
 	"os"
 	"os/exec"
+	"os/signal"
 	"path/filepath"
 	"runtime/debug"
 	"slices"
@@ -40,6 +41,10 @@ var (
 
 func TestMain(m *testing.M) {
 	_ = flag.Set("test.parallel", testsAtOnce)
+	// Under nohup, the nodes would inherit an ignored SIGHUP. One that is caught here is reset for them.
+	if signal.Ignored(syscall.SIGHUP) {
+		signal.Notify(make(chan os.Signal, 1), syscall.SIGHUP)
+	}
 	err := checkIsolation()
 	if err == nil && install == "" {
 		install, err = build()
