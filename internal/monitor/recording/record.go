@@ -89,9 +89,10 @@ func (s *State) Apply(r *Record) {
 		if s.Inputs == nil {
 			s.Inputs = map[string]journal.Event{}
 		}
-		if s.Inputs[r.Name] = r.Event; len(s.Inputs) > mostInputs {
+		if _, known := s.Inputs[r.Name]; !known && len(s.Inputs) >= mostInputs {
 			s.forgetOldestTopic()
 		}
+		s.Inputs[r.Name] = r.Event
 	case r.Kind == journal.KindGoal:
 		s.State.Apply(WithGoalFields(r.Event, s.Goals))
 	default:
