@@ -31,8 +31,8 @@ func TestMemoryStaysFlatOverSwaps(t *testing.T) {
 	tree := `<Parallel failure_count="-1">` + everyKindOfLeaf + `
 		<Dig tool="{topic}" progress="{progress}"/><Tell tool="{topic}"/><Power tool="{topic}" lit="true"/>
 	</Parallel>`
-	battery := w.publisher("battery_state", batteryType, ros.QoS{})
-	w.loop.Every(tickPeriod, func() { must(t, battery.Publish(ros.Message{"percentage": 0.9})) })
+	w.publisher("battery_state", batteryType, ros.QoS{}) // now, since each swap replaces w.robot
+	w.repeat("battery_state", batteryType, func() ros.Message { return ros.Message{"percentage": 0.9} })
 	calls := w.serve("blade/power", setBoolType, ros.Message{"success": true})
 	swaps := 0
 	swap := func() {
@@ -40,6 +40,7 @@ func TestMemoryStaysFlatOverSwaps(t *testing.T) {
 		name := fmt.Sprint("tool_", swaps)
 		w.robot = w.network.Node(name, nil)
 		defer w.robot.Close()
+		defer delete(w.publishers, name)
 		digger := w.server(name+"/dig", mowType)
 		w.serve(name+"/power", setBoolType, ros.Message{"success": true})
 		must(t, w.publisher(name, stringType, ros.QoS{Latched: true}).Publish(ros.Message{"data": "b"}))
@@ -53,7 +54,7 @@ func TestMemoryStaysFlatOverSwaps(t *testing.T) {
 		for range n {
 			swap()
 		}
-		w.events, w.reasons, *calls, w.publishers = nil, nil, nil, map[string]ros.Publisher{}
+		w.events, w.reasons, *calls = nil, nil, nil
 		return liveheap.Bytes()
 	}
 	// The allowance is for the runtime, which keeps some kilobytes for each thread that it starts.
