@@ -78,8 +78,18 @@ type Subscription struct {
 	// Peek runs on the transport's own goroutine, which keeps large messages off
 	// the Loop and the heap. The message and its slices are valid only until
 	// Peek returns. One call may still be under way when Close returns.
-	Peek func(Message)
+	Peek func(Message, Origin)
 }
+
+// Origin says who sent a message, and when. It is the same on each subscription that hears it.
+type Origin struct {
+	Publisher PublisherID
+	// Sent is the sender's wall clock in Unix nanoseconds, or 0 if the vendor does not tell.
+	Sent int64
+}
+
+// PublisherID tells the senders of messages apart. It cannot be compared with an Endpoint's ID.
+type PublisherID [16]byte
 
 // QoS is the part of a quality-of-service profile that decides who hears whom.
 // The zero value is reliable and volatile, with a depth of 10.

@@ -49,6 +49,8 @@ type spy struct {
 	*loopback.Node
 	discovery     time.Duration
 	subscriptions []*spiedSubscription
+	// forge, if set, changes what is known of each message's sender.
+	forge func(*ros.Origin)
 }
 
 type spiedSubscription struct {
@@ -61,6 +63,14 @@ func (s *spy) DiscoveryTime() time.Duration    { return s.discovery }
 func (s *spy) SlowestDiscovery() time.Duration { return 5 * s.discovery }
 
 func (s *spy) Subscribe(subscription ros.Subscription) (ros.Closer, error) {
+	if peek := subscription.Peek; peek != nil {
+		subscription.Peek = func(m ros.Message, origin ros.Origin) {
+			if s.forge != nil {
+				s.forge(&origin)
+			}
+			peek(m, origin)
+		}
+	}
 	closer, err := s.Node.Subscribe(subscription)
 	if err != nil {
 		return nil, err

@@ -33,8 +33,6 @@ func TestLateAndMixedPublishers(t *testing.T) {
 	// Each publisher in turn is the only one to say something new, while the others stay.
 	robot.tell("battery latched 0.9")
 	robot.starts(toA)
-	// The stored message comes once more, and would undo a newer one: see Limits in docs/safety.md.
-	executor.awaitMetric(`input_age_seconds{input="battery_level"}`, 1.5)
 	robot.tell("battery best_effort 0.1")
 	robot.handsOver(toA, toBase)
 	robot.tell("battery best_effort silent", charged)

@@ -19,7 +19,8 @@ type Network struct {
 	loop      *ros.Loop
 	types     ros.Types
 	endpoints map[address][]*endpoint
-	serial    int // of the latest endpoint
+	serial    int   // of the latest endpoint
+	lastSent  int64 // of the latest message, since no two share a date, even in virtual time
 }
 
 // Packet describes one message on its way to one receiver.
@@ -61,8 +62,8 @@ type endpoint struct {
 	closed bool
 	links  []*link
 
-	history []ros.Message      // a latched publisher's last messages
-	receive func(ros.Message)  // a subscription's
+	history []sample           // a latched publisher's last messages
+	receive func(sample)       // a subscription's
 	serve   func(*link, *call) // a server's
 }
 

@@ -9,6 +9,12 @@ import (
 type publisher struct {
 	endpoint
 	messageType *ros.MessageType
+	id          ros.PublisherID
+}
+
+type sample struct {
+	ros.Message
+	ros.Origin
 }
 
 // Publisher implements ros.Transport.
@@ -19,6 +25,7 @@ func (n *Node) Publisher(topic string, t *ros.MessageType, qos ros.QoS) (ros.Pub
 	if err := n.join(&p.endpoint); err != nil {
 		return nil, err
 	}
+	copy(p.id[:], p.ID)
 	return p, nil
 }
 
@@ -29,21 +36,24 @@ func (p *publisher) Publish(m ros.Message) error {
 	if err != nil {
 		return err
 	}
+	network := p.node.network
+	network.lastSent = max(network.lastSent+1, network.loop.Date().UnixNano())
+	sent := sample{m, ros.Origin{Publisher: p.id, Sent: network.lastSent}}
 	if p.QoS.Latched {
-		p.history = keepLast(p.history, m, p.QoS.Depth)
+		p.history = keepLast(p.history, sent, p.QoS.Depth)
 	}
 	for _, l := range p.links {
-		l.publish(m)
+		l.publish(sent)
 	}
 	return nil
 }
 
 // publish shares m among its readers, who may not change it.
-func (l *link) publish(m ros.Message) {
+func (l *link) publish(m sample) {
 	l.writer.node.network.send(l, Publication, func() { l.reader.receive(m) })
 }
 
-func keepLast(queue []ros.Message, m ros.Message, depth int) []ros.Message {
+func keepLast(queue []sample, m sample, depth int) []sample {
 	if len(queue) == depth {
 		queue = slices.Delete(queue, 0, 1)
 	}
@@ -53,8 +63,8 @@ func keepLast(queue []ros.Message, m ros.Message, depth int) []ros.Message {
 type subscription struct {
 	endpoint
 	whole, projection *ros.MessageType // the same for the whole message
-	callback          func(ros.Message)
-	queue             []ros.Message
+	callback          func(ros.Message, ros.Origin)
+	queue             []sample
 }
 
 // Subscribe implements ros.Transport. Peek runs on the loop, as Receive does.
@@ -63,13 +73,13 @@ func (n *Node) Subscribe(config ros.Subscription) (ros.Closer, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &subscription{whole: config.Type, projection: projection, callback: config.Receive}
-	if config.Peek != nil {
-		s.callback = config.Peek
+	s := &subscription{whole: config.Type, projection: projection, callback: config.Peek}
+	if config.Peek == nil {
+		s.callback = func(m ros.Message, _ ros.Origin) { config.Receive(m) }
 	}
 	s.name, s.Type, s.QoS = config.Topic, config.Type.Name, config.QoS
 	deliver := s.deliver
-	s.receive = func(m ros.Message) {
+	s.receive = func(m sample) {
 		if len(s.queue) < s.QoS.HistoryDepth() {
 			n.Loop().Post(deliver)
 		}
@@ -95,7 +105,7 @@ func (s *subscription) deliver() {
 	if s.silent() {
 		return
 	}
-	s.callback(project(s.projection, s.whole, m))
+	s.callback(project(s.projection, s.whole, m.Message), m.Origin)
 }
 
 // project returns the fields of m, which is a whole, that part has. It copies only what is cut down.

@@ -55,7 +55,7 @@ func TestChurnLeavesNothingBehind(t *testing.T) {
 			for _, endpoint := range []ros.Closer{
 				contract.Must(node.Publisher("out", scan, ros.QoS{})),
 				contract.Must(node.Subscribe(ros.Subscription{Topic: "in", Type: scan, Receive: func(ros.Message) {}})),
-				contract.Must(node.Subscribe(ros.Subscription{Topic: "in", Type: scan, Peek: func(ros.Message) {}})),
+				contract.Must(node.Subscribe(ros.Subscription{Topic: "in", Type: scan, Peek: func(ros.Message, ros.Origin) {}})),
 				contract.Must(node.Client("ask", trigger)),
 				contract.Must(node.Serve("answer", trigger, func(ros.Message, func(ros.Message)) {})),
 			} {
@@ -84,7 +84,7 @@ func cloudReader(t testing.TB, fields ...string) (*Node, func()) {
 		t.Fatal(err)
 	}
 	seen := make(chan bool, 1)
-	contract.Must(node.Subscribe(ros.Subscription{Topic: "cloud", Type: cloud.MessageType, Fields: fields, Peek: func(m ros.Message) {
+	contract.Must(node.Subscribe(ros.Subscription{Topic: "cloud", Type: cloud.MessageType, Fields: fields, Peek: func(m ros.Message, _ ros.Origin) {
 		seen <- m["header"].(ros.Message)["frame_id"] == "lidar"
 	}}))
 	p := contract.Must(node.Publisher("cloud", cloud.MessageType, ros.QoS{Depth: 1})).(*publisher)

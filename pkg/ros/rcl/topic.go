@@ -109,6 +109,7 @@ func (p *publisher) acknowledged(wait time.Duration) bool {
 type subscription struct {
 	*endpoint
 	inbox inbox
+	info  *C.rmw_message_info_t // of the message in the inbox
 
 	taking sync.Mutex
 	handle *C.rcl_subscription_t // nil once closed
@@ -125,7 +126,7 @@ func (n *Node) Subscribe(config ros.Subscription) (ros.Closer, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &subscription{}
+	s := &subscription{info: new(C.rmw_message_info_t)}
 	if s.endpoint, err = n.newEndpoint(address{name: config.Topic}, l.Name); err != nil {
 		return nil, err
 	}
@@ -169,10 +170,14 @@ func (n *Node) Subscribe(config ros.Subscription) (ros.Closer, error) {
 func (s *subscription) take() bool {
 	s.taking.Lock()
 	defer s.taking.Unlock()
-	return s.handle != nil && s.inbox.fill(func() C.rcl_ret_t { return C.rcl_take(s.handle, s.inbox.message, nil, nil) })
+	return s.handle != nil && s.inbox.fill(func() C.rcl_ret_t { return C.rcl_take(s.handle, s.inbox.message, s.info, nil) })
 }
 
-func (s *subscription) peek(bell *bell, depth int, look func(ros.Message)) {
+func (s *subscription) origin() ros.Origin {
+	return ros.Origin{Publisher: *(*ros.PublisherID)(unsafe.Pointer(&s.info.publisher_gid.data)), Sent: int64(s.info.source_timestamp)}
+}
+
+func (s *subscription) peek(bell *bell, depth int, look func(ros.Message, ros.Origin)) {
 	defer s.inbox.close()
 	view := ros.Message{}
 	for slow := true; bell.wait() > 0; {
@@ -184,7 +189,7 @@ func (s *subscription) peek(bell *bell, depth int, look func(ros.Message)) {
 		began := time.Now()
 		// DDS holds no more than depth messages, and one that comes meanwhile rings again.
 		for taken := 0; taken < depth && s.take(); taken++ {
-			look(s.inbox.read(s.inbox.message, view, true))
+			look(s.inbox.read(s.inbox.message, view, true), s.origin())
 			s.inbox.clear()
 		}
 		slow = time.Since(began) > slowPeek

@@ -30,6 +30,7 @@ func Run(t *testing.T, newNetwork func() (*ros.Loop, Opener)) {
 		{"publish", publish},
 		{"fields", fields},
 		{"peek", peek},
+		{"origins", origins},
 		{"qos_matching", qosMatching},
 		{"latching", latching},
 		{"depth", depth},

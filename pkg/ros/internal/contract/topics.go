@@ -102,7 +102,7 @@ func peek(p *pair) {
 	scan := p.message("sensor_msgs/msg/LaserScan")
 	publisher := Must(p.a.Publisher("scan", scan, ros.QoS{}))
 	var got []any
-	Must(p.b.Subscribe(ros.Subscription{Topic: "scan", Type: scan, Fields: []string{"ranges", "header.frame_id"}, Peek: func(m ros.Message) {
+	Must(p.b.Subscribe(ros.Subscription{Topic: "scan", Type: scan, Fields: []string{"ranges", "header.frame_id"}, Peek: func(m ros.Message, _ ros.Origin) {
 		kept := ros.Clone(m)
 		p.loop.Post(func() { got = append(got, kept) })
 	}}))
@@ -115,6 +115,33 @@ func peek(p *pair) {
 	}
 	p.await("three scans", func() bool { return len(got) == 3 })
 	p.equal("scans", got, want)
+}
+
+// A stored message has the origin that it had when it was new.
+func origins(p *pair) {
+	first, second := p.counter("n", ros.QoS{Latched: true}), p.counter("n", ros.QoS{Latched: true})
+	watch := func(qos ros.QoS) map[int64]ros.Origin {
+		heard := map[int64]ros.Origin{}
+		Must(p.b.Subscribe(ros.Subscription{Topic: "n", Type: p.message("std_msgs/msg/Int32"), QoS: qos, Peek: func(m ros.Message, from ros.Origin) {
+			n := m["data"].(int64)
+			p.loop.Post(func() { heard[n] = from })
+		}}))
+		return heard
+	}
+	live := watch(ros.QoS{})
+	p.matched("n", first, 1)
+	p.matched("n", second, 1)
+	began := p.loop.Date().Add(-time.Microsecond).UnixNano() // DDS rounds
+	p.count(first, 1, 2)
+	p.count(second, 3, 3)
+	p.await("three messages", func() bool { return len(live) == 3 })
+	p.equal("one sender", live[1].Publisher, live[2].Publisher)
+	p.equal("two senders are alike", live[2].Publisher == live[3].Publisher, false)
+	p.equal("dates rise", began < live[1].Sent && live[1].Sent < live[2].Sent && live[2].Sent < live[3].Sent, true)
+
+	stored := watch(ros.QoS{Latched: true})
+	p.await("the stored messages", func() bool { return len(stored) == 3 })
+	p.equal("origins of the stored messages", stored, live)
 }
 
 func qosMatching(p *pair) {

@@ -13,6 +13,10 @@ import (
 // the one in its place has matched by then.
 const overlap = time.Second
 
+// rivalsDepth is for a topic with several latched publishers. Their stored
+// messages come together, in any order, and DDS must not drop the newest.
+const rivalsDepth = 100
+
 type feedOptions struct {
 	topic    string
 	typ      *ros.MessageType
@@ -21,6 +25,8 @@ type feedOptions struct {
 	override QoS
 	// sporadic is set for a topic on which a single message matters.
 	sporadic bool
+	// onPublishers, if not nil, sees the publishers that can be heard, and may ask for their stored messages again.
+	onPublishers func([]ros.Endpoint) (again bool)
 }
 
 // feed listens to a topic with one subscription for each QoS among its
@@ -30,7 +36,7 @@ type feed struct {
 	feedOptions
 	store *Store
 	name  string // resolved
-	peek  func(ros.Message)
+	peek  func(ros.Message, arrival)
 
 	subscriptions []subscription
 	// changedAt is when the last subscription was made, on the loop's time.
@@ -52,7 +58,7 @@ type subscription struct {
 	ros.Closer
 }
 
-func (s *Store) openFeed(options feedOptions, peek func(ros.Message)) (*feed, error) {
+func (s *Store) openFeed(options feedOptions, peek func(ros.Message, arrival)) (*feed, error) {
 	name, err := s.Transport.Resolve(options.topic)
 	if err != nil {
 		return nil, err
@@ -115,63 +121,83 @@ func (f *feed) setMismatch(mismatch string) {
 
 // follow makes the subscriptions suit the publishers, and says why one cannot be heard.
 func (f *feed) follow() (mismatch string, err error) {
-	wanted := make([]ros.QoS, 0, 4)
-	want := func(q ros.QoS) ros.QoS {
-		q = f.override.Apply(ros.QoS{BestEffort: q.BestEffort, Latched: q.Latched, Depth: f.depth})
-		if !slices.Contains(wanted, q) {
-			wanted = append(wanted, q)
-		}
-		return q
-	}
-	f.publishers, f.latched = 0, false
+	var heard []ros.Endpoint
+	rivals := 0
 	for _, publisher := range f.store.Transport.Publishers(f.topic) {
-		if publisher.Type != f.typ.Name {
+		switch ours := f.suit(publisher.QoS, 0); {
+		case publisher.Type != f.typ.Name:
 			mismatch = fmt.Sprintf("a publisher sends %s, but the type here is %s", publisher.Type, f.typ.Name)
-			continue
-		}
-		ours := want(publisher.QoS)
-		if !ours.Hears(publisher.QoS) {
+		case !ours.Hears(publisher.QoS):
 			mismatch = fmt.Sprintf("a publisher's QoS is %s, which the qos set here, %s, cannot hear", describe(publisher.QoS), describe(ours))
-			continue
+		default:
+			if heard = append(heard, publisher); ours.Latched {
+				rivals++
+			}
 		}
-		f.publishers++
-		f.latched = f.latched || ours.Latched
+	}
+	f.publishers, f.latched = len(heard), rivals > 0
+	if f.onPublishers != nil && f.onPublishers(heard) {
+		f.unsubscribe(func(s subscription) bool { return s.qos.Latched })
+	}
+	return mismatch, f.subscribe(f.wanted(heard, rivals))
+}
+
+// suit returns the QoS to hear a publisher with, among so many latched ones.
+func (f *feed) suit(theirs ros.QoS, rivals int) ros.QoS {
+	ours := ros.QoS{BestEffort: theirs.BestEffort, Latched: theirs.Latched, Depth: f.depth}
+	if ours.Latched && rivals > 1 {
+		ours.Depth = max(ours.Depth, rivalsDepth)
+	}
+	return f.override.Apply(ours)
+}
+
+// wanted lists the QoS of the subscriptions that the publishers call for, with repeats.
+func (f *feed) wanted(publishers []ros.Endpoint, rivals int) []ros.QoS {
+	if len(publishers) == 0 {
+		// Best effort hears whoever comes, but may miss the first message.
+		return []ros.QoS{f.suit(ros.QoS{BestEffort: true}, 0), f.suit(ros.QoS{BestEffort: !f.sporadic}, 0)}
+	}
+	var wanted []ros.QoS
+	for _, publisher := range publishers {
+		wanted = append(wanted, f.suit(publisher.QoS, rivals))
 		if f.sporadic {
 			// The next publisher may not be latched, and may speak before the next review.
-			want(ros.QoS{BestEffort: ours.BestEffort})
+			wanted = append(wanted, f.suit(ros.QoS{BestEffort: publisher.QoS.BestEffort}, 0))
 		}
 	}
-	if f.publishers == 0 {
-		// Best effort hears whoever comes, but may miss the first message.
-		want(ros.QoS{BestEffort: true})
-		want(ros.QoS{BestEffort: !f.sporadic})
-	}
-	return mismatch, f.subscribe(wanted)
+	return wanted
 }
 
 func (f *feed) subscribe(wanted []ros.QoS) error {
-	now := f.store.loop.Now()
+	loop := f.store.loop
+	now := loop.Now()
 	for _, qos := range wanted {
 		if i := slices.IndexFunc(f.subscriptions, func(s subscription) bool { return s.qos == qos }); i >= 0 {
 			f.subscriptions[i].neededAt = now
 			continue
 		}
-		closer, err := f.store.Transport.Subscribe(ros.Subscription{Topic: f.topic, Type: f.typ, QoS: qos, Fields: f.fields, Peek: f.peek})
+		f.store.subscribed++
+		via := conduit{f.store.subscribed, qos.Latched}
+		peek := func(m ros.Message, origin ros.Origin) { f.peek(m, arrival{origin, via, loop.Now()}) }
+		closer, err := f.store.Transport.Subscribe(ros.Subscription{Topic: f.topic, Type: f.typ, QoS: qos, Fields: f.fields, Peek: peek})
 		if err != nil {
 			return err
 		}
 		f.subscriptions, f.changedAt = append(f.subscriptions, subscription{qos, now, closer}), now
 	}
-	// While there is no publisher all stay, since it may only be out of reach,
-	// and a new latched subscription would take its old message for a new one.
+	// While there is no publisher all stay, since it may only be out of reach.
+	f.unsubscribe(func(s subscription) bool { return f.publishers > 0 && now-s.neededAt > overlap })
+	return nil
+}
+
+func (f *feed) unsubscribe(unneeded func(subscription) bool) {
 	f.subscriptions = slices.DeleteFunc(f.subscriptions, func(s subscription) bool {
-		unneeded := f.publishers > 0 && now-s.neededAt > overlap
-		if unneeded {
+		gone := unneeded(s)
+		if gone {
 			s.Close()
 		}
-		return unneeded
+		return gone
 	})
-	return nil
 }
 
 func describe(q ros.QoS) string {

@@ -48,7 +48,7 @@ func (f *frames) watch(in *Input) error {
 	f.latest = geometry.Frames{}
 	for _, topic := range []string{TransformsTopic, StaticTransformsTopic} {
 		options := feedOptions{topic: topic, typ: in.Type, fields: geometry.LinkFields, depth: transformsDepth}
-		feed, err := f.store.openFeed(options, func(m ros.Message) { f.peek(m, topic == StaticTransformsTopic) })
+		feed, err := f.store.openFeed(options, func(m ros.Message, _ arrival) { f.peek(m, topic == StaticTransformsTopic) })
 		if err != nil {
 			return err
 		}

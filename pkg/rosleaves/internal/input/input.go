@@ -67,6 +67,7 @@ type Input struct {
 	quietUntil time.Duration
 
 	feed    *feed          // of a topic
+	mailbox *mailbox       // of a topic
 	pose    *geometry.Pose // of a transform, once it was found
 	sources []Reading      // of a derived input
 	env     formula.Env
@@ -74,6 +75,7 @@ type Input struct {
 
 func newInput(s *Store, d *Definition, topic string) *Input {
 	in := &Input{Definition: d, store: s, topic: topic}
+	in.mailbox = newMailbox(in)
 	in.env.Detail = func(name string) string { return Detail(in.sources, name) }
 	return in
 }
@@ -108,9 +110,15 @@ func (in *Input) connect() (err error) {
 		in.origin = in.Parent + " → " + in.Child
 		err = s.frames.watch(in)
 	default:
-		// A topic with no max_age is sent on change, so that a single message matters.
-		options := feedOptions{topic: in.topic, typ: in.Type, fields: in.Fields, depth: 1, override: in.QoS, sporadic: in.MaxAge == 0}
-		if in.feed, err = s.openFeed(options, newMailbox(in).peek); err == nil {
+		// A stored message must not undo a sample that still counts, but is better than none.
+		if in.sample == nil || in.MaxAge > 0 && s.Clock.Now()-in.received > in.MaxAge {
+			in.mailbox.forget()
+		}
+		options := feedOptions{
+			topic: in.topic, typ: in.Type, fields: in.Fields, depth: 1, override: in.QoS, onPublishers: in.mailbox.review,
+			sporadic: in.MaxAge == 0, // such a topic is sent on change
+		}
+		if in.feed, err = s.openFeed(options, in.mailbox.peek); err == nil {
 			in.origin = in.feed.name
 			in.feed.onMismatch = func() { in.fresh = true }
 		}
@@ -134,7 +142,7 @@ func (in *Input) disconnect() {
 func (in *Input) receive(sample any, differs bool, at time.Duration) {
 	news := differs || !in.heard || at < in.received || in.state == stale && at > in.received
 	in.sample, in.received, in.heard = sample, at, true
-	if news {
+	if news && in.users > 0 {
 		in.fresh = true
 		in.store.wake()
 	}

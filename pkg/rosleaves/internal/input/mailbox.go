@@ -17,7 +17,9 @@ type mailbox struct {
 
 	mu      sync.Mutex
 	env     formula.Env
+	order   order
 	value   any
+	arrived bool // since the last delivery, and not only old messages
 	differs bool // from the value delivered last
 	posted  bool
 }
@@ -28,19 +30,22 @@ func newMailbox(in *Input) *mailbox {
 	return m
 }
 
-func (m *mailbox) peek(message ros.Message) {
-	if m.put(message) {
+func (m *mailbox) peek(message ros.Message, a arrival) {
+	if m.put(message, a) {
 		m.input.store.loop.Deliver(m.onTheLoop)
 	}
 }
 
 // put reports whether a delivery is needed.
-func (m *mailbox) put(message ros.Message) bool {
+func (m *mailbox) put(message ros.Message, a arrival) bool {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	m.env.Set(MessageVariable, message)
-	if value := m.input.evaluate(&m.env); !reflect.DeepEqual(value, m.value) {
-		m.value, m.differs = ros.Clone(value), true
+	if m.order.admit(a) {
+		m.arrived = true
+		m.env.Set(MessageVariable, message)
+		if value := m.input.evaluate(&m.env); !reflect.DeepEqual(value, m.value) {
+			m.value, m.differs = ros.Clone(value), true
+		}
 	}
 	needed := !m.posted
 	m.posted = true
@@ -49,10 +54,28 @@ func (m *mailbox) put(message ros.Message) bool {
 
 func (m *mailbox) deliver() {
 	m.mu.Lock()
-	value, differs := m.value, m.differs
-	m.differs, m.posted = false, false
+	value, arrived, differs := m.value, m.arrived, m.differs
+	m.arrived, m.differs, m.posted = false, false, false
 	m.mu.Unlock()
-	if in := m.input; in.users > 0 {
+	switch in := m.input; {
+	case arrived:
 		in.receive(value, differs, in.store.Clock.Now())
+	case in.sample != nil:
+		// An old message shows that the sample is the latest, and makes it no younger.
+		in.receive(in.sample, false, in.received)
 	}
+}
+
+// review reports whether the publishers' stored messages are needed again.
+func (m *mailbox) review(publishers []ros.Endpoint) (again bool) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	return m.order.review(publishers, m.input.store.loop.Now())
+}
+
+// forget makes any message news.
+func (m *mailbox) forget() {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	m.order = order{}
 }
