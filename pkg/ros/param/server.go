@@ -34,6 +34,9 @@ type Config struct {
 	Apply func(changes map[string]any, done func(error))
 }
 
+// mostQueued is how many changes may wait before clients are turned away.
+const mostQueued = 1000
+
 var errClosed = errors.New("the node is shutting down")
 
 // Server holds the parameters. Use it only on the transport's loop.

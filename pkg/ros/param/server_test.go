@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"reflect"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -99,6 +100,30 @@ func TestChangesWaitTheirTurn(t *testing.T) {
 		"3s a 10: <nil>",
 		"3s a 10: the node is shutting down",
 	})
+}
+
+func TestClientsAreTurnedAwayWhileTooManyChangesWait(t *testing.T) {
+	var release func(error)
+	server, node := mustServe(t, param.Config{Apply: func(_ map[string]any, done func(error)) {
+		if release == nil {
+			release = done
+		} else {
+			done(nil)
+		}
+	}})
+	rates := func(count, rate int) ros.Message {
+		parameter := ros.Message{"name": "rate", "value": ros.Message{"type": 2, "integer_value": rate}}
+		return ros.Message{"parameters": slices.Repeat([]any{parameter}, count)}
+	}
+	equal(t, call(node, "set_parameters", "SetParameters", rates(1500, 20), "results"), nil)
+	const reason = "1500 changes are waiting their turn; try again later"
+	equal(t, call(node, "set_parameters", "SetParameters", rates(2, 30), "results[1].reason"), reason)
+	equal(t, call(node, "set_parameters_atomically", "SetParametersAtomically", rates(1, 30), "result.reason"), reason)
+
+	release(nil)
+	node.Loop().Run()
+	equal(t, server.Get("rate"), 20.0)
+	equal(t, call(node, "set_parameters", "SetParameters", rates(1, 40), "results[0].successful"), true)
 }
 
 func TestSetEachOrAll(t *testing.T) {

@@ -1,6 +1,7 @@
 package param
 
 import (
+	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -96,8 +97,9 @@ func (s *Server) setEach(request ros.Message, reply func(ros.Message)) {
 		reply(nil)
 	}
 	var results []any
+	set := s.admit()
 	for i := range parameters {
-		s.Set(changesIn(parameters[i:i+1]), func(err error) {
+		set(changesIn(parameters[i:i+1]), func(err error) {
 			if results = append(results, result(err)); len(results) == len(parameters) {
 				reply(ros.Message{"results": results})
 			}
@@ -106,9 +108,20 @@ func (s *Server) setEach(request ros.Message, reply func(ros.Message)) {
 }
 
 func (s *Server) setAtomically(request ros.Message, reply func(ros.Message)) {
-	s.Set(changesIn(request["parameters"].([]any)), func(err error) {
+	s.admit()(changesIn(request["parameters"].([]any)), func(err error) {
 		reply(ros.Message{"result": result(err)})
 	})
+}
+
+// admit returns Set, or a refusal while clients ask faster than changes are applied.
+// It holds for a whole call, so that none is cut short.
+func (s *Server) admit() func(changes map[string]any, done func(error)) {
+	if len(s.queue) < mostQueued {
+		return s.Set
+	}
+	return func(_ map[string]any, done func(error)) {
+		done(fmt.Errorf("%d changes are waiting their turn; try again later", len(s.queue)))
+	}
 }
 
 func changesIn(parameters []any) map[string]any {
