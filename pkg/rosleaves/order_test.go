@@ -20,11 +20,12 @@ var latched = ros.QoS{Latched: true, Depth: 1}
 
 type modeSender struct {
 	ros.Publisher
-	w *world
+	qos ros.QoS
+	w   *world
 }
 
 func (w *world) modeSender(qos ros.QoS) modeSender {
-	return modeSender{w.publisher("mode", "std_msgs/msg/Int32", qos), w}
+	return modeSender{w.publisher("mode", "std_msgs/msg/Int32", qos), qos, w}
 }
 
 func (s modeSender) say(modes ...int64) modeSender {
@@ -62,13 +63,45 @@ func (w *world) setClocksBack() {
 	}
 }
 
-// delayPackets holds each packet for the next of the delays.
-func (w *world) delayPackets(delays ...time.Duration) {
-	n := -1
-	w.network.Fault = func(loopback.Packet) (time.Duration, bool) {
-		n++
-		return delays[n%len(delays)], false
+// skew shifts the clock of the publisher that was made last.
+func (w *world) skew(by time.Duration) {
+	all := w.node.Publishers("mode")
+	var id ros.PublisherID
+	copy(id[:], all[len(all)-1].ID)
+	w.node.forge = func(o *ros.Origin) {
+		if o.Publisher == id {
+			o.Sent += int64(by)
+		}
 	}
+}
+
+const lost = -1
+
+// saySlowly sends a message that takes so long to the latched subscriptions, and to the others.
+func (s modeSender) saySlowly(mode int64, toLatched, toOthers time.Duration) {
+	var delays []time.Duration
+	for _, subscription := range s.w.node.on("mode") {
+		if subscription.QoS.Hears(s.qos) {
+			delays = append(delays, map[bool]time.Duration{true: toLatched, false: toOthers}[subscription.QoS.Latched])
+		}
+	}
+	s.w.network.Fault = func(loopback.Packet) (time.Duration, bool) {
+		delay := delays[0]
+		delays = delays[1:]
+		return delay, delay == lost
+	}
+	must(s.w, s.Publish(ros.Message{"data": mode}))
+	s.w.network.Fault = nil
+	s.w.wait(time.Millisecond)
+}
+
+// store sends a message before any subscription has matched.
+func (s modeSender) store(mode int64) { s.saySlowly(mode, 0, lost) }
+
+func (w *world) wantModeAtLast(want int64) {
+	w.Helper()
+	w.wait(time.Minute)
+	w.wantMode(want)
 }
 
 func TestAStoredMessageDoesNotUndoANewerOne(t *testing.T) {
@@ -96,8 +129,9 @@ func TestTheNewestOfSeveralStoredMessagesCounts(t *testing.T) {
 func TestAStoredMessageThatIsFoundLateDoesNotUndoANewerOne(t *testing.T) {
 	w := newWorld(t, modeInput)
 	w.modeSender(latched).say(1)
-	w.delayPackets(3*time.Second, 0, 0)
+	w.network.Fault = func(loopback.Packet) (time.Duration, bool) { return 2 * time.Second, false }
 	w.run(readsMode)
+	w.network.Fault = nil
 	w.modeSender(ros.QoS{}).say(2)
 	w.wantMode(2)
 }
@@ -108,8 +142,7 @@ func TestPublishersThatAreLaunchedAgainKeepTheirOrder(t *testing.T) {
 	w.run(readsMode)
 	old.say(1).Close()
 	w.wait(time.Minute)
-	w.delayPackets(time.Hour, time.Hour, 0, 0, 0) // the first is sent before any match
-	w.modeSender(latched).say(2)
+	w.modeSender(latched).store(2)
 	w.modeSender(ros.QoS{}).say(3)
 	w.wantMode(3)
 }
@@ -133,16 +166,28 @@ func TestASwapDoesNotBringBackAStoredMessage(t *testing.T) {
 	w.wantMode(4)
 }
 
+func TestASwapAmidTheStoredMessagesChangesNothing(t *testing.T) {
+	w := newWorld(t, modeInput)
+	w.modeSender(ros.QoS{Latched: true}).say(1, 2)
+	w.run(readsMode)
+	w.run(`<AlwaysSuccess/>`)
+	packets := 0
+	w.network.Fault = func(loopback.Packet) (time.Duration, bool) { packets++; return 0, packets > 1 }
+	w.run(readsMode)
+	w.run(`<AlwaysSuccess/>`)
+	w.wait(5 * time.Second)
+	w.run(readsMode)
+	w.wantMode(2)
+}
+
 func TestASlowSubscriptionDoesNotUndoAFastOne(t *testing.T) {
 	w := newWorld(t, modeInput)
 	sender := w.modeSender(latched)
 	w.run(readsMode)
 	sender.say(1)
 	w.wait(time.Minute)
-	w.delayPackets(0, 100*time.Millisecond)
-	sender.say(2)
-	w.wait(50 * time.Millisecond)
-	sender.say(3)
+	sender.saySlowly(2, 0, 2*time.Second)
+	sender.saySlowly(3, 0, lost)
 	w.wantMode(3)
 }
 
@@ -157,67 +202,142 @@ func TestARepeatedMessageIsNoYounger(t *testing.T) {
 	}
 }
 
+func TestMessagesCloseTogetherKeepTheirOrder(t *testing.T) {
+	for firstQoS, lags := range map[ros.QoS][]time.Duration{latched: {0, 5 * time.Millisecond, 3 * time.Second}, {}: {0, 5 * time.Millisecond}} {
+		for _, lag := range lags {
+			w := newWorld(t, modeInput)
+			first, second := w.modeSender(firstQoS), w.modeSender(latched)
+			w.run(readsMode)
+			first.say(1)
+			second.say(2)
+			w.wait(time.Minute)
+			if lag == 0 {
+				must(t, first.Publish(ros.Message{"data": 3}))
+				second.say(4)
+			} else {
+				first.saySlowly(3, 0, lag)
+				second.saySlowly(4, 0, min(lag, 5*time.Millisecond))
+			}
+			w.wantModeAtLast(4)
+		}
+	}
+}
+
+func TestARefusedMessageStaysRefused(t *testing.T) {
+	w := newWorld(t, modeInput)
+	first, second := w.modeSender(latched), w.modeSender(latched)
+	second.say(1)
+	first.say(2)
+	w.run(readsMode)
+	third := w.modeSender(latched)
+	w.skew(-time.Hour)
+	w.wait(2 * time.Second)
+	third.say(3)
+	w.run(`<AlwaysSuccess/>`)
+	w.run(readsMode)
+	w.wantMode(3)
+}
+
 // Cyclone sends the stored messages again, under a new ID.
 func TestAPublisherThatWasOutOfReachBringsNoNews(t *testing.T) {
 	w := newWorld(t, modeInput)
-	remote := w.modeSender(ros.QoS{Latched: true})
+	remote := w.modeSender(latched)
 	w.run(readsMode)
-	began := w.loop.Date().UnixNano()
-	remote.say(1, 2)
+	w.wait(time.Second)
+	began := w.loop.Now()
+	remote.say(1, 2).Close()
 	w.wait(time.Minute)
-	w.node.forge = func(o *ros.Origin) { o.Publisher, o.Sent = ros.PublisherID{0xff}, began }
-	for _, s := range w.node.on("mode") {
-		if s.QoS.Latched {
-			s.Peek(ros.Message{"data": int64(1)}, ros.Origin{})
-		}
-	}
-	w.wait(0)
+	once := w.modeSender(ros.QoS{})
+	w.wait(time.Second)
+	once.say(3)
+	w.wait(time.Second)
+	once.Close()
+	w.wait(time.Minute)
+	remote = w.modeSender(latched)
+	w.skew(began - w.loop.Now())
+	remote.store(1)
+	remote.store(2)
+	w.wantMode(3)
+}
+
+func TestAPublisherThatComesIntoReachBringsNoOldNews(t *testing.T) {
+	w := newWorld(t, modeInput)
+	onboard := w.modeSender(latched)
+	w.run(readsMode)
+	onboard.say(2)
+	w.wait(time.Minute)
+	remote := w.modeSender(latched)
+	w.skew(-time.Hour)
+	remote.store(1)
+	w.wantModeAtLast(2)
+	onboard.Close()
 	w.wantMode(2)
 }
 
-func TestClocksThatAreBehindLoseNoMessage(t *testing.T) {
-	cases := map[string]func(w *world, first modeSender){
-		"the publisher's was set back": func(_ *world, first modeSender) { first.say(2) },
-		"and the slower subscription alone hears it": func(w *world, first modeSender) {
-			w.delayPackets(time.Hour, 0)
-			first.say(2)
-		},
-		"another publisher's": func(w *world, _ modeSender) {
-			second := w.modeSender(latched)
-			w.wait(time.Second)
-			second.say(2)
-		},
-		"after a reboot": func(w *world, first modeSender) {
-			first.Close()
-			w.wait(time.Minute)
+func TestAClockThatIsSetBackLosesNoMessage(t *testing.T) {
+	for name, speak := range map[string]func(*world, modeSender){
+		"heard by all":         func(_ *world, s modeSender) { s.say(3) },
+		"heard by the latched": func(_ *world, s modeSender) { s.saySlowly(3, 0, lost) },
+		"heard by the others":  func(_ *world, s modeSender) { s.saySlowly(3, lost, 0) },
+		"while no tree reads":  func(w *world, s modeSender) { w.run(`<AlwaysSuccess/>`); s.say(3); w.run(readsMode) },
+		"live on a new subscription": func(w *world, s modeSender) {
 			w.run(`<AlwaysSuccess/>`)
-			w.modeSender(latched).say(2)
 			w.run(readsMode)
+			s.saySlowly(3, lost, 0)
 		},
-		"after a reboot, with the subscription still open": func(w *world, first modeSender) {
-			first.Close()
-			w.wait(time.Minute)
-			// Only the latched subscription gets a message that was sent before the match.
-			w.delayPackets(0, time.Hour, time.Hour)
-			w.modeSender(latched).say(2)
-		},
-		"set back while no tree read it": func(w *world, first modeSender) {
-			w.run(`<AlwaysSuccess/>`)
-			first.say(2)
-			w.run(readsMode)
-		},
-	}
-	for name, speak := range cases {
+	} {
 		t.Run(name, func(t *testing.T) {
 			w := newWorld(t, modeInput)
-			first := w.modeSender(latched).say(1)
+			sender := w.modeSender(latched).say(1)
 			w.run(readsMode)
+			sender.say(2)
 			w.wait(time.Minute)
 			w.setClocksBack()
-			speak(w, first)
-			w.wait(2 * time.Second)
-			w.wantMode(2)
+			speak(w, sender)
+			w.wait(1500 * time.Millisecond)
+			w.wantMode(3)
 		})
+	}
+}
+
+func TestALiveMessageCountsWhateverItsDate(t *testing.T) {
+	for _, keys := range []string{"initial: 0", "max_age: 10m", "initial: 0, qos: {durability: transient_local}"} {
+		w := newWorld(t, `inputs: {mode: {topic: mode, type: std_msgs/msg/Int32, value: msg.data, `+keys+`}}`)
+		first, second := w.modeSender(latched), w.modeSender(latched)
+		w.skew(-time.Hour)
+		w.run(readsMode)
+		first.say(1)
+		w.wait(time.Minute)
+		second.say(2)
+		w.wantMode(2)
+	}
+}
+
+func TestAPublisherThatRebootsWithAnEarlyClockIsHeard(t *testing.T) {
+	for _, away := range []time.Duration{15 * time.Second, time.Minute} { // the dead one stays listed for 20 s
+		for _, besides := range []string{"nothing", "a bystander", "a swap"} {
+			w := newWorld(t, modeInput)
+			box := w.network.Node("/box", nil)
+			old, err := box.Publisher("mode", w.messageType("std_msgs/msg/Int32"), latched)
+			must(t, err)
+			if besides == "a bystander" {
+				w.modeSender(ros.QoS{})
+			}
+			w.run(readsMode)
+			modeSender{old, latched, w}.say(1)
+			w.wait(time.Minute)
+			box.Kill(20 * time.Second)
+			if besides == "a swap" {
+				w.run(`<AlwaysSuccess/>`)
+			}
+			w.wait(away)
+			rebooted := w.modeSender(ros.QoS{Latched: true})
+			w.skew(-time.Hour)
+			rebooted.store(2)
+			rebooted.store(3)
+			w.run(readsMode)
+			w.wantModeAtLast(3)
+		}
 	}
 }
 
@@ -227,6 +347,9 @@ func TestTheLastMessageCounts(t *testing.T) {
 		random := rand.New(rand.NewPCG(seed, 0))
 		w := newWorld(t, modeInput)
 		w.run(readsMode)
+		w.network.Fault = func(loopback.Packet) (time.Duration, bool) {
+			return time.Duration(random.IntN(20)) * time.Millisecond, false
+		}
 		senders := []modeSender{w.modeSender(ros.QoS{BestEffort: true})}
 		var said int64
 		for step := range 60 {
@@ -247,7 +370,7 @@ func TestTheLastMessageCounts(t *testing.T) {
 				said++
 				senders[i].say(said)
 			}
-			w.wait(time.Duration(random.IntN(700)) * time.Millisecond)
+			w.wait(time.Duration(25+random.IntN(700)) * time.Millisecond)
 			if got := w.mode(); got != said {
 				t.Fatalf("seed %d, step %d: the mode is %d, want %d", seed, step, got, said)
 			}

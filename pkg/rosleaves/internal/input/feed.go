@@ -25,8 +25,8 @@ type feedOptions struct {
 	override QoS
 	// sporadic is set for a topic on which a single message matters.
 	sporadic bool
-	// onPublishers, if not nil, sees the publishers that can be heard, and may ask for their stored messages again.
-	onPublishers func([]ros.Endpoint) (again bool)
+	// onPublishers is set by a reader that puts messages in order. At each review it sees the publishers that can be heard.
+	onPublishers func([]ros.Endpoint)
 }
 
 // feed listens to a topic with one subscription for each QoS among its
@@ -136,8 +136,8 @@ func (f *feed) follow() (mismatch string, err error) {
 		}
 	}
 	f.publishers, f.latched = len(heard), rivals > 0
-	if f.onPublishers != nil && f.onPublishers(heard) {
-		f.unsubscribe(func(s subscription) bool { return s.qos.Latched })
+	if f.onPublishers != nil {
+		f.onPublishers(heard)
 	}
 	return mismatch, f.subscribe(f.wanted(heard, rivals))
 }
@@ -160,9 +160,14 @@ func (f *feed) wanted(publishers []ros.Endpoint, rivals int) []ros.QoS {
 	var wanted []ros.QoS
 	for _, publisher := range publishers {
 		wanted = append(wanted, f.suit(publisher.QoS, rivals))
-		if f.sporadic {
+		switch live := f.suit(ros.QoS{BestEffort: publisher.QoS.BestEffort}, 0); {
+		case rivals > 1 && f.onPublishers != nil:
+			// Only this shows that a message is no stored one, whatever its date.
+			live.Latched = false
+			wanted = append(wanted, live)
+		case f.sporadic:
 			// The next publisher may not be latched, and may speak before the next review.
-			wanted = append(wanted, f.suit(ros.QoS{BestEffort: publisher.QoS.BestEffort}, 0))
+			wanted = append(wanted, live)
 		}
 	}
 	return wanted
@@ -186,18 +191,14 @@ func (f *feed) subscribe(wanted []ros.QoS) error {
 		f.subscriptions, f.changedAt = append(f.subscriptions, subscription{qos, now, closer}), now
 	}
 	// While there is no publisher all stay, since it may only be out of reach.
-	f.unsubscribe(func(s subscription) bool { return f.publishers > 0 && now-s.neededAt > overlap })
-	return nil
-}
-
-func (f *feed) unsubscribe(unneeded func(subscription) bool) {
 	f.subscriptions = slices.DeleteFunc(f.subscriptions, func(s subscription) bool {
-		gone := unneeded(s)
-		if gone {
+		unneeded := f.publishers > 0 && now-s.neededAt > overlap
+		if unneeded {
 			s.Close()
 		}
-		return gone
+		return unneeded
 	})
+	return nil
 }
 
 func describe(q ros.QoS) string {

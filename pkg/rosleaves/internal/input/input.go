@@ -110,10 +110,7 @@ func (in *Input) connect() (err error) {
 		in.origin = in.Parent + " → " + in.Child
 		err = s.frames.watch(in)
 	default:
-		// A stored message must not undo a sample that still counts, but is better than none.
-		if in.sample == nil || in.MaxAge > 0 && s.Clock.Now()-in.received > in.MaxAge {
-			in.mailbox.forget()
-		}
+		in.mailbox.reopen(in.sample != nil && (in.MaxAge == 0 || s.Clock.Now()-in.received <= in.MaxAge))
 		options := feedOptions{
 			topic: in.topic, typ: in.Type, fields: in.Fields, depth: 1, override: in.QoS, onPublishers: in.mailbox.review,
 			sporadic: in.MaxAge == 0, // such a topic is sent on change
@@ -140,9 +137,9 @@ func (in *Input) disconnect() {
 
 // receive stores a sample. One that only repeats the last wakes nobody.
 func (in *Input) receive(sample any, differs bool, at time.Duration) {
-	news := differs || !in.heard || at < in.received || in.state == stale && at > in.received
+	changed := differs || !in.heard || at < in.received || in.state == stale && at > in.received
 	in.sample, in.received, in.heard = sample, at, true
-	if news && in.users > 0 {
+	if changed && in.users > 0 {
 		in.fresh = true
 		in.store.wake()
 	}

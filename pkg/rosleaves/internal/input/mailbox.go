@@ -19,6 +19,7 @@ type mailbox struct {
 	env     formula.Env
 	order   order
 	value   any
+	doubted any  // of the message that order has in doubt
 	arrived bool // since the last delivery, and not only old messages
 	differs bool // from the value delivered last
 	posted  bool
@@ -40,16 +41,24 @@ func (m *mailbox) peek(message ros.Message, a arrival) {
 func (m *mailbox) put(message ros.Message, a arrival) bool {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	if m.order.admit(a) {
-		m.arrived = true
+	if verdict := m.order.admit(a); verdict != repeat {
 		m.env.Set(MessageVariable, message)
-		if value := m.input.evaluate(&m.env); !reflect.DeepEqual(value, m.value) {
-			m.value, m.differs = ros.Clone(value), true
+		if value := m.input.evaluate(&m.env); verdict == news {
+			m.accept(value)
+		} else {
+			m.doubted = ros.Clone(value)
 		}
 	}
 	needed := !m.posted
 	m.posted = true
 	return needed
+}
+
+func (m *mailbox) accept(value any) {
+	m.arrived, m.doubted = true, nil
+	if !reflect.DeepEqual(value, m.value) {
+		m.value, m.differs = ros.Clone(value), true
+	}
 }
 
 func (m *mailbox) deliver() {
@@ -66,16 +75,28 @@ func (m *mailbox) deliver() {
 	}
 }
 
-// review reports whether the publishers' stored messages are needed again.
-func (m *mailbox) review(publishers []ros.Endpoint) (again bool) {
+// review delivers the message in doubt, once the publishers show that it counts.
+func (m *mailbox) review(publishers []ros.Endpoint) {
 	m.mu.Lock()
-	defer m.mu.Unlock()
-	return m.order.review(publishers, m.input.store.loop.Now())
+	counts := m.order.review(publishers, m.input.store.loop.Now())
+	if counts {
+		m.accept(m.doubted)
+	}
+	m.mu.Unlock()
+	if counts {
+		m.deliver()
+	}
 }
 
-// forget makes any message news.
-func (m *mailbox) forget() {
+// reopen is for a new feed. Unless the last value still holds, any message is news.
+func (m *mailbox) reopen(holds bool) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	m.order = order{}
+	if !holds {
+		m.order = order{}
+	}
+	// The old feed may have closed before the end of a publisher's stored messages.
+	if m.order.doubt == behind {
+		m.order.doubt = news
+	}
 }

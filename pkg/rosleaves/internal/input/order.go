@@ -9,127 +9,144 @@ import (
 
 const (
 	// replayTime is how long a publisher's stored messages take to follow the first
-	// of them, and how far one subscription may lag behind another.
+	// of them, and how far one subscription lags behind another, as a rule.
 	replayTime = time.Second
-	// manyRoutes bounds the routes that are remembered, since publishers come and go.
-	manyRoutes = 64
+	// rebootTime is the least that a computer is silent for when it reboots.
+	rebootTime = 5 * time.Second
+	// lingerTime is a little more than a dead publisher stays in the graph.
+	lingerTime = 30 * time.Second
 )
 
-// arrival is how a message reached a feed.
-type arrival struct {
-	ros.Origin
-	via conduit
-	// at is on the loop's steady time.
-	at time.Duration
-}
+// verdict is what a message is, beside the present value.
+type verdict uint8
 
-// conduit stands for a subscription, which keeps each publisher's messages in order.
-type conduit struct {
-	serial  int
-	latched bool
-}
-
-// route is the way from one publisher through one subscription.
-type route struct {
-	publisher ros.PublisherID
-	via       conduit
-	opened    time.Duration
-	// leads is set if the publisher's last message that counted came this way.
-	// That was sent at sent, by its clock, and arrived at arrived, by ours.
-	leads   bool
-	sent    int64
-	arrived time.Duration
-	// behind, if not 0, is the date of the last stored message, which is before that one's.
-	behind int64
-}
+const (
+	news verdict = iota
+	// repeat has come before by another subscription, or a later message of its publisher has.
+	repeat
+	// behind is stored, and dated before its publisher's newest. Either that follows, or its clock was set back.
+	behind
+	// outranked is stored, and dated before the present value, which is another publisher's.
+	outranked
+)
 
 // order tells news from old messages. A feed hears a message once for each
 // subscription, and a latched one also brings what was stored long ago.
 //
-// Clocks differ between computers, and are set back. So only a message that
-// may have been stored is compared with another publisher's by its date.
+// Clocks differ between computers, and are set back. So a message that is heard
+// as it is sent counts whatever its date. A stored one whose date is too early
+// is kept in doubt, until it is clear whether the clock is to blame.
 type order struct {
-	routes []*route // the last one used is last
-	latest *route   // of the last message that counted
-	// outranked is set once a message was refused only for another publisher's date.
-	outranked bool
-	// publishers is the graph's last list that was not empty.
-	publishers []ros.Endpoint
+	routes  recent[route]
+	senders recent[sender]
+	// present is the message that gave the input its value.
+	present arrival
+
+	doubted arrival
+	doubt   verdict // news if there is none
+
+	// listed is the publishers at the last review. Those at the reviews before and after
+	// the present value came are its company; a message's origin does not say which sent it.
+	listed, company []ros.Endpoint
+	companyKnown    bool
 }
 
-// admit reports whether the message is news, and notes it.
-func (o *order) admit(a arrival) bool {
-	r := o.routeOf(a)
-	r.behind = 0
-	if r != o.latest && a.Sent != 0 && o.isOld(a, r) {
-		return false
+// admit notes a message, and says what it is.
+func (o *order) admit(a arrival) verdict {
+	before, found := o.routes.take(func(r route) bool { return r.last.sameRoute(a) })
+	if !found {
+		before.opened = a.at
 	}
-	if lead := o.leadOf(r.publisher); lead != nil {
-		lead.leads = false
+	o.routes.add(route{a, before.opened})
+	if a.sameRoute(o.doubted) {
+		o.doubt = news
 	}
-	r.leads, r.sent, r.arrived, o.latest = true, a.Sent, a.at, r
-	return true
+	v := o.judge(a, before)
+	// One doubt is kept, and the history that comes with each new subscription must not displace it.
+	if v == behind && o.doubt == outranked && a.at-o.doubted.at <= lingerTime {
+		return repeat
+	}
+	if v == behind || v == outranked {
+		o.doubted, o.doubt = a, v
+	}
+	if v == news || v == outranked {
+		o.note(a, v == news)
+	}
+	return v
 }
 
-func (o *order) isOld(a arrival, r *route) bool {
+func (o *order) note(a arrival, counted bool) {
+	o.senders.take(func(s sender) bool { return s.Publisher == a.Publisher })
+	o.senders.add(sender{a, counted})
+	if counted {
+		o.present, o.doubt, o.companyKnown = a, news, false
+	}
+}
+
+// judge is given the message's route as it was before.
+func (o *order) judge(a arrival, r route) verdict {
+	if a.Sent == 0 || a.sameRoute(o.present) {
+		return news
+	}
 	stored := a.via.latched && a.at-r.opened < replayTime
-	if lead := o.leadOf(r.publisher); lead != nil && lead != r && a.Sent <= lead.sent && (stored || a.at-lead.arrived < replayTime) {
-		if stored && a.Sent < lead.sent {
-			r.behind = a.Sent
+	for _, newest := range o.senders {
+		if newest.Publisher == a.Publisher && newest.via != a.via && a.Sent <= newest.Sent {
+			return o.judgeEcho(a, r, newest, stored)
 		}
-		return true
 	}
-	if !stored || o.latest == nil || a.Sent > o.latest.sent {
+	switch {
+	case !stored:
+		return news
+	case slices.ContainsFunc(o.senders, func(s sender) bool { return s.Sent == a.Sent }):
+		return repeat // Cyclone gives a new ID to a publisher that was out of reach
+	case a.Sent < o.present.Sent:
+		return outranked
+	}
+	return news
+}
+
+// judgeEcho is for a message that is no later than what another subscription has had from its publisher.
+func (o *order) judgeEcho(a arrival, r route, newest sender, stored bool) verdict {
+	soon := a.at-newest.at < replayTime
+	switch {
+	case stored && a.Sent < newest.Sent:
+		return behind
+	case stored:
+		return repeat
+	case a.Sent < newest.Sent:
+		if setBack := a.Sent < r.last.Sent || r.last.Sent == 0 && !soon; setBack {
+			return news
+		}
+	case !newest.counted:
+		return news // it was taken for a stored one
+	case soon && a.via == o.present.via && a.Sent > o.present.Sent:
+		return news // it had overtaken the present value
+	}
+	return repeat
+}
+
+// review follows the graph, and reports whether the message in doubt counts after all.
+func (o *order) review(publishers []ros.Endpoint, now time.Duration) bool {
+	if !o.companyKnown {
+		o.company, o.companyKnown = append(append(o.company[:0], o.listed...), publishers...), true
+	}
+	o.listed = publishers
+	age := now - o.doubted.at
+	if o.doubt == news || age < replayTime || age > lingerTime {
 		return false
 	}
-	o.outranked = true
+	// One publisher in place of another may have rebooted, with a clock that has no battery.
+	rebooted := o.doubted.at-o.present.at > rebootTime && lacksSome(publishers, o.company) && lacksSome(o.company, publishers)
+	if o.doubt == outranked && !rebooted {
+		return false
+	}
+	o.note(o.doubted, true)
 	return true
 }
 
-func (o *order) leadOf(publisher ros.PublisherID) *route {
-	for _, r := range slices.Backward(o.routes) {
-		if r.leads && r.publisher == publisher {
-			return r
-		}
-	}
-	return nil
-}
-
-func (o *order) routeOf(a arrival) *route {
-	var r *route
-	if i := slices.IndexFunc(o.routes, func(r *route) bool { return r.publisher == a.Publisher && r.via == a.via }); i >= 0 {
-		r = o.routes[i]
-		o.routes = slices.Delete(o.routes, i, i+1)
-	} else {
-		r = &route{publisher: a.Publisher, via: a.via, opened: a.at}
-		o.routes = o.routes[max(0, len(o.routes)+1-manyRoutes):]
-	}
-	o.routes = append(o.routes, r)
-	return r
-}
-
-// review forgets the dates of a clock that may have been set back. It reports
-// whether they made it refuse a stored message, which is then needed again.
-func (o *order) review(publishers []ros.Endpoint, now time.Duration) (again bool) {
-	if len(publishers) == 0 {
-		return false
-	}
-	stayed := func(p ros.Endpoint) bool {
-		return slices.ContainsFunc(o.publishers, func(old ros.Endpoint) bool { return old.ID == p.ID })
-	}
-	// All may be new after the reboot of a computer whose clock has no battery. A message that has just come is theirs.
-	if len(o.publishers) > 0 && !slices.ContainsFunc(publishers, stayed) && o.latest != nil && now-o.latest.arrived >= replayTime {
-		again, o.latest, o.outranked = o.outranked, nil, false
-	}
-	o.publishers = publishers
-	for _, r := range o.routes {
-		if r.behind != 0 && now-r.opened >= replayTime {
-			// A publisher stores its last message, so this one is later than the one that counted.
-			if lead := o.leadOf(r.publisher); lead != nil {
-				lead.sent = min(lead.sent, r.behind-1)
-			}
-			again, r.behind = true, 0
-		}
-	}
-	return again
+// lacksSome reports whether any of the others is not in the list.
+func lacksSome(list, others []ros.Endpoint) bool {
+	return slices.ContainsFunc(others, func(other ros.Endpoint) bool {
+		return !slices.ContainsFunc(list, func(p ros.Endpoint) bool { return p.ID == other.ID })
+	})
 }
