@@ -103,7 +103,9 @@ type QoS struct {
 // Endpoint is a publisher as the graph reports it.
 type Endpoint struct {
 	// ID differs between two publishers, and between two runs of one node.
-	ID   string
+	ID string
+	// Node is the full name of its node, or empty while that is unknown.
+	Node string
 	Type string
 	QoS  QoS
 }

@@ -42,6 +42,7 @@ type world struct {
 	events     []journal.Event
 	reasons    []string
 	publishers map[string]ros.Publisher
+	senders    int
 }
 
 // spy is a transport that knows its open subscriptions, and can be as slow to discover as DDS.

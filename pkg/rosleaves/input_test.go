@@ -95,7 +95,7 @@ func TestQoSFollowsThePublishers(t *testing.T) {
 				w.wait(2 * time.Second)
 				w.want(step.status)
 			}
-			if n := len(w.node.on("battery_state")); first == second && !first.Latched && n != 1 {
+			if n := len(w.node.on("battery_state")); first == second && n != 1 {
 				t.Errorf("%d subscriptions for publishers that are all %+v", n, first)
 			}
 		}

@@ -1,6 +1,7 @@
 package rosleaves
 
 import (
+	"fmt"
 	"math/rand/v2"
 	"slices"
 	"testing"
@@ -24,8 +25,22 @@ type modeSender struct {
 	w   *world
 }
 
+// modeSender starts a node with a name of its own.
 func (w *world) modeSender(qos ros.QoS) modeSender {
-	return modeSender{w.publisher("mode", "std_msgs/msg/Int32", qos), qos, w}
+	w.senders++
+	return w.modeSenderIn(w.network.Node(fmt.Sprint("/sender", w.senders), nil), qos)
+}
+
+func (w *world) modeSenderIn(node *loopback.Node, qos ros.QoS) modeSender {
+	p, err := node.Publisher("mode", w.messageType("std_msgs/msg/Int32"), qos)
+	must(w, err)
+	return modeSender{p, qos, w}
+}
+
+// sayAndLeave is `ros2 topic pub --once`, which is latched on Humble.
+func (s modeSender) sayAndLeave(mode int64) {
+	s.say(mode).w.wait(600 * time.Millisecond)
+	s.Close()
 }
 
 func (s modeSender) say(modes ...int64) modeSender {
@@ -95,8 +110,19 @@ func (s modeSender) saySlowly(mode int64, toLatched, toOthers time.Duration) {
 	s.w.wait(time.Millisecond)
 }
 
-// store sends a message before any subscription has matched.
-func (s modeSender) store(mode int64) { s.saySlowly(mode, 0, lost) }
+// store sends a message before any subscription has matched. Cyclone may bring it to the volatile ones too, and first.
+func (s modeSender) store(mode int64, cyclone bool) {
+	if cyclone {
+		s.saySlowly(mode, time.Millisecond, 0)
+	} else {
+		s.saySlowly(mode, 0, lost)
+	}
+}
+
+func onBothVendors(t *testing.T, test func(w *world, cyclone bool)) {
+	t.Run("Fast DDS", func(t *testing.T) { test(newWorld(t, modeInput), false) })
+	t.Run("Cyclone", func(t *testing.T) { test(newWorld(t, modeInput), true) })
+}
 
 func (w *world) wantModeAtLast(want int64) {
 	w.Helper()
@@ -142,7 +168,7 @@ func TestPublishersThatAreLaunchedAgainKeepTheirOrder(t *testing.T) {
 	w.run(readsMode)
 	old.say(1).Close()
 	w.wait(time.Minute)
-	w.modeSender(latched).store(2)
+	w.modeSender(latched).store(2, false)
 	w.modeSender(ros.QoS{}).say(3)
 	w.wantMode(3)
 }
@@ -231,8 +257,8 @@ func TestARefusedMessageStaysRefused(t *testing.T) {
 	w.run(readsMode)
 	third := w.modeSender(latched)
 	w.skew(-time.Hour)
-	w.wait(2 * time.Second)
-	third.say(3)
+	w.wait(time.Minute)
+	third.say(3).w.wait(time.Minute)
 	w.run(`<AlwaysSuccess/>`)
 	w.run(readsMode)
 	w.wantMode(3)
@@ -240,38 +266,52 @@ func TestARefusedMessageStaysRefused(t *testing.T) {
 
 // Cyclone sends the stored messages again, under a new ID.
 func TestAPublisherThatWasOutOfReachBringsNoNews(t *testing.T) {
-	w := newWorld(t, modeInput)
-	remote := w.modeSender(latched)
-	w.run(readsMode)
-	w.wait(time.Second)
-	began := w.loop.Now()
-	remote.say(1, 2).Close()
-	w.wait(time.Minute)
-	once := w.modeSender(ros.QoS{})
-	w.wait(time.Second)
-	once.say(3)
-	w.wait(time.Second)
-	once.Close()
-	w.wait(time.Minute)
-	remote = w.modeSender(latched)
-	w.skew(began - w.loop.Now())
-	remote.store(1)
-	remote.store(2)
-	w.wantMode(3)
+	onBothVendors(t, func(w *world, cyclone bool) {
+		remote := w.modeSender(latched)
+		w.run(readsMode)
+		w.wait(time.Second)
+		began := w.loop.Now()
+		remote.say(1, 2).Close()
+		w.wait(time.Minute)
+		w.modeSender(latched).sayAndLeave(3)
+		w.wait(time.Minute)
+		remote = w.modeSender(latched)
+		w.skew(began - w.loop.Now())
+		remote.store(1, cyclone)
+		remote.store(2, cyclone)
+		w.wantMode(3)
+		if w.wait(time.Minute); w.log() != "" {
+			w.Errorf("log: %s", w.log())
+		}
+	})
 }
 
 func TestAPublisherThatComesIntoReachBringsNoOldNews(t *testing.T) {
+	onBothVendors(t, func(w *world, cyclone bool) {
+		w.run(readsMode)
+		w.modeSender(latched).sayAndLeave(2)
+		w.wait(time.Minute)
+		remote := w.modeSender(latched)
+		w.skew(-time.Hour)
+		remote.store(1, cyclone)
+		w.wantModeAtLast(2)
+		wantText(w, w.log(), "topic /mode", "ignored a stored message that is dated 58m59.399s before the present value")
+	})
+}
+
+func TestAHistoryThatStallsIsNoNews(t *testing.T) {
 	w := newWorld(t, modeInput)
-	onboard := w.modeSender(latched)
+	keeper := w.modeSender(ros.QoS{Latched: true})
 	w.run(readsMode)
-	onboard.say(2)
+	keeper.say(1, 2)
 	w.wait(time.Minute)
-	remote := w.modeSender(latched)
-	w.skew(-time.Hour)
-	remote.store(1)
-	w.wantModeAtLast(2)
-	onboard.Close()
-	w.wantMode(2)
+	w.modeSender(latched).say(3) // for which a deeper subscription is made
+	packets := 0
+	w.network.Fault = func(loopback.Packet) (time.Duration, bool) {
+		packets++
+		return map[int]time.Duration{2: 3 * time.Second}[packets], false
+	}
+	w.wantModeAtLast(3)
 }
 
 func TestAClockThatIsSetBackLosesNoMessage(t *testing.T) {
@@ -300,43 +340,86 @@ func TestAClockThatIsSetBackLosesNoMessage(t *testing.T) {
 	}
 }
 
+func TestAStreamGoesOnAfterItsClockWasSetBackDuringASwap(t *testing.T) {
+	w := newWorld(t, modeInput)
+	sender := w.modeSender(latched).say(1)
+	w.run(readsMode)
+	w.run(`<AlwaysSuccess/>`)
+	w.setClocksBack()
+	sender.say(2)
+	w.run(readsMode)
+	w.loop.Every(100*time.Millisecond, func() { must(t, sender.Publish(ros.Message{"data": 2})) })
+	w.wait(1500 * time.Millisecond)
+	w.wantMode(2)
+}
+
 func TestALiveMessageCountsWhateverItsDate(t *testing.T) {
 	for _, keys := range []string{"initial: 0", "max_age: 10m", "initial: 0, qos: {durability: transient_local}"} {
 		w := newWorld(t, `inputs: {mode: {topic: mode, type: std_msgs/msg/Int32, value: msg.data, `+keys+`}}`)
 		first, second := w.modeSender(latched), w.modeSender(latched)
 		w.skew(-time.Hour)
 		w.run(readsMode)
-		first.say(1)
-		w.wait(time.Minute)
-		second.say(2)
+		first.say(1).w.wait(time.Minute)
+		second.say(2).w.wait(1500 * time.Millisecond) // its first, which could have been stored
 		w.wantMode(2)
+		first.say(3)
+		second.say(4)
+		w.wantMode(4)
+
+		first.say(5)
+		visitor := w.modeSender(latched)
+		w.skew(-time.Hour)
+		visitor.sayAndLeave(6)
+		w.wait(time.Second)
+		w.wantMode(6)
+	}
+}
+
+func TestAStoredMessageCountsIfTheOtherClockIsPlainlyWrong(t *testing.T) {
+	for name, skews := range map[string][2]time.Duration{"ahead of ours": {time.Hour, 0}, "never set": {0, -20 * 365 * 24 * time.Hour}} {
+		t.Run(name, func(t *testing.T) {
+			w := newWorld(t, modeInput)
+			first := w.modeSender(latched)
+			w.skew(skews[0])
+			w.run(readsMode)
+			first.say(1).w.wait(time.Minute)
+			second := w.modeSender(latched)
+			if skews[1] != 0 {
+				w.skew(skews[1])
+			}
+			second.store(2, false)
+			w.wantMode(2)
+		})
 	}
 }
 
 func TestAPublisherThatRebootsWithAnEarlyClockIsHeard(t *testing.T) {
-	for _, away := range []time.Duration{15 * time.Second, time.Minute} { // the dead one stays listed for 20 s
-		for _, besides := range []string{"nothing", "a bystander", "a swap"} {
-			w := newWorld(t, modeInput)
-			box := w.network.Node("/box", nil)
-			old, err := box.Publisher("mode", w.messageType("std_msgs/msg/Int32"), latched)
-			must(t, err)
-			if besides == "a bystander" {
-				w.modeSender(ros.QoS{})
-			}
-			w.run(readsMode)
-			modeSender{old, latched, w}.say(1)
-			w.wait(time.Minute)
-			box.Kill(20 * time.Second)
-			if besides == "a swap" {
-				w.run(`<AlwaysSuccess/>`)
-			}
-			w.wait(away)
-			rebooted := w.modeSender(ros.QoS{Latched: true})
-			w.skew(-time.Hour)
-			rebooted.store(2)
-			rebooted.store(3)
-			w.run(readsMode)
-			w.wantModeAtLast(3)
+	for _, away := range []time.Duration{8 * time.Second, time.Minute} { // the dead one stays listed for 20 s
+		for _, besides := range []string{"nothing", "a bystander", "a swap", "a swap just then"} {
+			onBothVendors(t, func(w *world, cyclone bool) {
+				box := w.network.Node("/box", nil)
+				old := w.modeSenderIn(box, latched)
+				if besides == "a bystander" {
+					w.modeSender(ros.QoS{})
+				}
+				w.run(readsMode)
+				old.say(1).w.wait(time.Minute)
+				box.Kill(20 * time.Second)
+				if besides == "a swap" {
+					w.run(`<AlwaysSuccess/>`)
+				}
+				w.wait(away)
+				rebooted := w.modeSenderIn(w.network.Node("/box", nil), ros.QoS{Latched: true})
+				w.skew(-time.Hour)
+				rebooted.store(2, cyclone)
+				rebooted.store(3, cyclone)
+				if besides == "a swap just then" {
+					w.run(`<AlwaysSuccess/>`)
+				}
+				w.run(readsMode)
+				w.wait(2 * time.Second)
+				w.wantMode(3)
+			})
 		}
 	}
 }

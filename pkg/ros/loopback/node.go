@@ -143,7 +143,7 @@ func (n *Node) join(e *endpoint) (err error) {
 		}
 	}
 	n.network.serial++
-	e.node, e.ID = n, strconv.Itoa(n.network.serial)
+	e.node, e.Node, e.ID = n, n.name, strconv.Itoa(n.network.serial)
 	if n.state == alive {
 		n.network.add(e)
 	}

@@ -13,6 +13,7 @@ import (
 	"fmt"
 	"maps"
 	"os"
+	"path"
 	"slices"
 	"strings"
 	"sync"
@@ -196,6 +197,7 @@ func (n *Node) Publishers(topic string) []ros.Endpoint {
 		for _, info := range infos {
 			publishers = append(publishers, ros.Endpoint{
 				ID:   hex.EncodeToString(info.EndpointGID[:]),
+				Node: nodeName(info.NodeNamespace, info.NodeName),
 				Type: info.TopicType,
 				QoS: ros.QoS{
 					BestEffort: info.QosProfile.Reliability == rclgo.ReliabilityBestEffort,
@@ -207,6 +209,14 @@ func (n *Node) Publishers(topic string) []ros.Endpoint {
 		return err
 	})
 	return publishers
+}
+
+// nodeName is empty for rmw's placeholders, such as _NODE_NAMESPACE_UNKNOWN_.
+func nodeName(namespace, name string) string {
+	if !path.IsAbs(namespace) {
+		return ""
+	}
+	return path.Join(namespace, name)
 }
 
 // Topics implements ros.Transport.

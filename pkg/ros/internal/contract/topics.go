@@ -224,6 +224,7 @@ func graph(p *pair) {
 	const topic = "job/_action/status"
 	first := p.counter(topic, ros.QoS{Latched: true})
 	p.await("one publisher", func() bool { return len(p.b.Publishers(topic)) == 1 })
+	p.await("its node's name", func() bool { return p.b.Publishers(topic)[0].Node == p.a.Name() })
 	old := p.b.Publishers(topic)[0]
 	p.equal("the first's QoS", [2]bool{old.QoS.BestEffort, old.QoS.Latched}, [2]bool{false, true})
 	p.equal("listed", slices.Contains(p.b.Topics(), "/graph/"+topic), true)

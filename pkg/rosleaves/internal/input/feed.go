@@ -25,7 +25,7 @@ type feedOptions struct {
 	override QoS
 	// sporadic is set for a topic on which a single message matters.
 	sporadic bool
-	// onPublishers is set by a reader that puts messages in order. At each review it sees the publishers that can be heard.
+	// onPublishers, if not nil, sees the publishers that can be heard, at each review.
 	onPublishers func([]ros.Endpoint)
 }
 
@@ -55,6 +55,7 @@ type feed struct {
 type subscription struct {
 	qos      ros.QoS
 	neededAt time.Duration
+	via      *conduit
 	ros.Closer
 }
 
@@ -81,6 +82,7 @@ func (f *feed) close() {
 	}
 	f.closed = true
 	for _, s := range f.subscriptions {
+		s.via.closed.Store(true)
 		f.store.chores.Do(s.Close)
 	}
 	f.store.feeds = slices.DeleteFunc(f.store.feeds, func(other *feed) bool { return other == f })
@@ -160,14 +162,9 @@ func (f *feed) wanted(publishers []ros.Endpoint, rivals int) []ros.QoS {
 	var wanted []ros.QoS
 	for _, publisher := range publishers {
 		wanted = append(wanted, f.suit(publisher.QoS, rivals))
-		switch live := f.suit(ros.QoS{BestEffort: publisher.QoS.BestEffort}, 0); {
-		case rivals > 1 && f.onPublishers != nil:
-			// Only this shows that a message is no stored one, whatever its date.
-			live.Latched = false
-			wanted = append(wanted, live)
-		case f.sporadic:
+		if f.sporadic {
 			// The next publisher may not be latched, and may speak before the next review.
-			wanted = append(wanted, live)
+			wanted = append(wanted, f.suit(ros.QoS{BestEffort: publisher.QoS.BestEffort}, 0))
 		}
 	}
 	return wanted
@@ -181,19 +178,21 @@ func (f *feed) subscribe(wanted []ros.QoS) error {
 			f.subscriptions[i].neededAt = now
 			continue
 		}
-		f.store.subscribed++
-		via := conduit{f.store.subscribed, qos.Latched}
-		peek := func(m ros.Message, origin ros.Origin) { f.peek(m, arrival{origin, via, loop.Now()}) }
+		via := &conduit{made: now}
+		peek := func(m ros.Message, origin ros.Origin) {
+			f.peek(m, arrival{origin, via, loop.Now(), loop.Date().UnixNano()})
+		}
 		closer, err := f.store.Transport.Subscribe(ros.Subscription{Topic: f.topic, Type: f.typ, QoS: qos, Fields: f.fields, Peek: peek})
 		if err != nil {
 			return err
 		}
-		f.subscriptions, f.changedAt = append(f.subscriptions, subscription{qos, now, closer}), now
+		f.subscriptions, f.changedAt = append(f.subscriptions, subscription{qos, now, via, closer}), now
 	}
 	// While there is no publisher all stay, since it may only be out of reach.
 	f.subscriptions = slices.DeleteFunc(f.subscriptions, func(s subscription) bool {
 		unneeded := f.publishers > 0 && now-s.neededAt > overlap
 		if unneeded {
+			s.via.closed.Store(true)
 			s.Close()
 		}
 		return unneeded

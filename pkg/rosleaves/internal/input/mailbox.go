@@ -1,9 +1,12 @@
 package input
 
 import (
+	"fmt"
 	"reflect"
 	"sync"
+	"time"
 
+	"github.com/bt-executor/bt_executor/pkg/journal"
 	"github.com/bt-executor/bt_executor/pkg/ros"
 	"github.com/bt-executor/bt_executor/pkg/rosleaves/internal/formula"
 )
@@ -75,10 +78,12 @@ func (m *mailbox) deliver() {
 	}
 }
 
-// review delivers the message in doubt, once the publishers show that it counts.
+// review settles the message in doubt, once the publishers show what it is.
 func (m *mailbox) review(publishers []ros.Endpoint) {
+	in := m.input
 	m.mu.Lock()
-	counts := m.order.review(publishers, m.input.store.loop.Now())
+	counts, refused := m.order.review(publishers, in.store.loop.Now())
+	old, present := m.order.doubted, m.order.present
 	if counts {
 		m.accept(m.doubted)
 	}
@@ -86,17 +91,17 @@ func (m *mailbox) review(publishers []ros.Endpoint) {
 	if counts {
 		m.deliver()
 	}
+	// Stored messages that are found together are expected to differ in age.
+	if refused && old.at-present.at > replayTime {
+		reason := fmt.Sprintf("ignored a stored message that is dated %v before the present value; if it is new, its sender's clock is behind",
+			time.Duration(present.Sent-old.Sent).Round(time.Millisecond))
+		in.store.Emit(journal.Event{Kind: journal.KindNotice, Level: journal.Warning, Name: "topic " + in.origin, Reason: reason})
+	}
 }
 
-// reopen is for a new feed. Unless the last value still holds, any message is news.
-func (m *mailbox) reopen(holds bool) {
+// forget makes any message news.
+func (m *mailbox) forget() {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	if !holds {
-		m.order = order{}
-	}
-	// The old feed may have closed before the end of a publisher's stored messages.
-	if m.order.doubt == behind {
-		m.order.doubt = news
-	}
+	m.order = order{}
 }

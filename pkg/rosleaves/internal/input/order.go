@@ -11,10 +11,12 @@ const (
 	// replayTime is how long a publisher's stored messages take to follow the first
 	// of them, and how far one subscription lags behind another, as a rule.
 	replayTime = time.Second
-	// rebootTime is the least that a computer is silent for when it reboots.
+	// matchTime is the longest from a new publisher or subscription to the first stored message.
+	matchTime = 10 * time.Second
+	// rebootTime is less than a computer takes to reboot, and more than DDS takes to find a node.
 	rebootTime = 5 * time.Second
-	// lingerTime is a little more than a dead publisher stays in the graph.
-	lingerTime = 30 * time.Second
+	// doubtTime lets a publisher that only came to say one thing leave again.
+	doubtTime = 5 * time.Second
 )
 
 // verdict is what a message is, beside the present value.
@@ -24,31 +26,29 @@ const (
 	news verdict = iota
 	// repeat has come before by another subscription, or a later message of its publisher has.
 	repeat
-	// behind is stored, and dated before its publisher's newest. Either that follows, or its clock was set back.
+	// behind may be stored, and is dated before its publisher's newest. Either that follows, or its clock was set back.
 	behind
-	// outranked is stored, and dated before the present value, which is another publisher's.
+	// outranked may be stored, and is dated before the present value, which is another publisher's.
 	outranked
 )
 
 // order tells news from old messages. A feed hears a message once for each
-// subscription, and a latched one also brings what was stored long ago.
+// subscription, and the first on a route may have been stored long ago. That
+// holds for a volatile subscription too, on Cyclone.
 //
-// Clocks differ between computers, and are set back. So a message that is heard
-// as it is sent counts whatever its date. A stored one whose date is too early
-// is kept in doubt, until it is clear whether the clock is to blame.
+// Dates decide only about those first messages. Since clocks differ between
+// computers, and are set back, one that is dated too early is kept in doubt
+// until it is clear whether a clock is to blame.
 type order struct {
-	routes  recent[route]
-	senders recent[sender]
+	routes recent[route]
+	// newest has each publisher's newest message, as it first arrived.
+	newest recent[arrival]
+	roster roster
 	// present is the message that gave the input its value.
 	present arrival
 
 	doubted arrival
 	doubt   verdict // news if there is none
-
-	// listed is the publishers at the last review. Those at the reviews before and after
-	// the present value came are its company; a message's origin does not say which sent it.
-	listed, company []ros.Endpoint
-	companyKnown    bool
 }
 
 // admit notes a message, and says what it is.
@@ -62,25 +62,28 @@ func (o *order) admit(a arrival) verdict {
 		o.doubt = news
 	}
 	v := o.judge(a, before)
-	// One doubt is kept, and the history that comes with each new subscription must not displace it.
-	if v == behind && o.doubt == outranked && a.at-o.doubted.at <= lingerTime {
-		return repeat
-	}
-	if v == behind || v == outranked {
+	switch {
+	case v == news:
+		o.count(a)
+	case v == outranked:
+		o.noteNewest(a)
 		o.doubted, o.doubt = a, v
-	}
-	if v == news || v == outranked {
-		o.note(a, v == news)
+	case v == behind && o.doubt == outranked:
+		return repeat // one doubt is kept, and this kind comes with every history
+	case v == behind:
+		o.doubted, o.doubt = a, v
 	}
 	return v
 }
 
-func (o *order) note(a arrival, counted bool) {
-	o.senders.take(func(s sender) bool { return s.Publisher == a.Publisher })
-	o.senders.add(sender{a, counted})
-	if counted {
-		o.present, o.doubt, o.companyKnown = a, news, false
-	}
+func (o *order) count(a arrival) {
+	o.noteNewest(a)
+	o.present, o.doubt = a, news
+}
+
+func (o *order) noteNewest(a arrival) {
+	o.newest.take(func(b arrival) bool { return b.Publisher == a.Publisher })
+	o.newest.add(a)
 }
 
 // judge is given the message's route as it was before.
@@ -88,65 +91,65 @@ func (o *order) judge(a arrival, r route) verdict {
 	if a.Sent == 0 || a.sameRoute(o.present) {
 		return news
 	}
-	stored := a.via.latched && a.at-r.opened < replayTime
-	for _, newest := range o.senders {
+	for _, newest := range o.newest {
 		if newest.Publisher == a.Publisher && newest.via != a.via && a.Sent <= newest.Sent {
-			return o.judgeEcho(a, r, newest, stored)
+			return o.judgeEcho(a, r, newest)
 		}
 	}
 	switch {
-	case !stored:
+	case !r.mayReplay(a):
 		return news
-	case slices.ContainsFunc(o.senders, func(s sender) bool { return s.Sent == a.Sent }):
+	case slices.ContainsFunc(o.newest, func(b arrival) bool { return b.Sent == a.Sent }):
 		return repeat // Cyclone gives a new ID to a publisher that was out of reach
-	case a.Sent < o.present.Sent:
+	case a.datedBefore(o.present):
 		return outranked
 	}
 	return news
 }
 
+func (r route) mayReplay(a arrival) bool { return a.at-r.opened < replayTime }
+
 // judgeEcho is for a message that is no later than what another subscription has had from its publisher.
-func (o *order) judgeEcho(a arrival, r route, newest sender, stored bool) verdict {
-	soon := a.at-newest.at < replayTime
+func (o *order) judgeEcho(a arrival, r route, newest arrival) verdict {
 	switch {
-	case stored && a.Sent < newest.Sent:
-		return behind
-	case stored:
-		return repeat
-	case a.Sent < newest.Sent:
-		if setBack := a.Sent < r.last.Sent || r.last.Sent == 0 && !soon; setBack {
+	case a.Sent == newest.Sent:
+		// The first copy may have overtaken the present value, which came just before this one.
+		if a.at-newest.at < replayTime && a.via == o.present.via && a.Sent > o.present.Sent && !r.mayReplay(a) {
 			return news
 		}
-	case !newest.counted:
-		return news // it was taken for a stored one
-	case soon && a.via == o.present.via && a.Sent > o.present.Sent:
-		return news // it had overtaken the present value
+		return repeat
+	case a.Sent < r.last.Sent:
+		return news // its clock was set back
+	case !newest.via.closed.Load():
+		return repeat
+	case r.mayReplay(a):
+		return behind
 	}
-	return repeat
+	return news
 }
 
-// review follows the graph, and reports whether the message in doubt counts after all.
-func (o *order) review(publishers []ros.Endpoint, now time.Duration) bool {
-	if !o.companyKnown {
-		o.company, o.companyKnown = append(append(o.company[:0], o.listed...), publishers...), true
+// review follows the graph. Once the message in doubt is settled, it says whether that counts, or is refused.
+func (o *order) review(publishers []ros.Endpoint, now time.Duration) (counts, refused bool) {
+	o.roster.update(publishers, now)
+	a := o.doubted
+	switch {
+	case o.doubt == news || now-a.at < replayTime:
+	case o.doubt == behind && a.via.closed.Load():
+		o.doubt = news // the rest of the history had no time to follow
+	case o.doubt == behind || !o.mayBeStored(a) || o.roster.restarted(o.present.at, o.present.at+rebootTime):
+		o.count(a)
+		return true, false
+	case now-a.at >= doubtTime:
+		o.doubt = news
+		return false, true
 	}
-	o.listed = publishers
-	age := now - o.doubted.at
-	if o.doubt == news || age < replayTime || age > lingerTime {
-		return false
-	}
-	// One publisher in place of another may have rebooted, with a clock that has no battery.
-	rebooted := o.doubted.at-o.present.at > rebootTime && lacksSome(publishers, o.company) && lacksSome(o.company, publishers)
-	if o.doubt == outranked && !rebooted {
-		return false
-	}
-	o.note(o.doubted, true)
-	return true
+	return false, false
 }
 
-// lacksSome reports whether any of the others is not in the list.
-func lacksSome(list, others []ros.Endpoint) bool {
-	return slices.ContainsFunc(others, func(other ros.Endpoint) bool {
-		return !slices.ContainsFunc(list, func(p ros.Endpoint) bool { return p.ID == other.ID })
-	})
+// mayBeStored reports whether a latched publisher was newly matched when the message came, and is still there.
+func (o *order) mayBeStored(a arrival) bool {
+	if a.at-a.via.made < matchTime {
+		return o.roster.hasLatched(0)
+	}
+	return o.roster.hasLatched(a.at - matchTime)
 }

@@ -37,8 +37,6 @@ type Store struct {
 	active []*Input
 	feeds  []*feed
 	frames frames
-	// subscribed counts the subscriptions that feeds have made.
-	subscribed int
 
 	// Refresh has work when dirty is set, and from deadline on.
 	dirty    bool
