@@ -4,6 +4,7 @@ package ros
 
 import (
 	"fmt"
+	"syscall"
 	"testing"
 	"time"
 )
@@ -44,12 +45,28 @@ func TestLateAndMixedPublishers(t *testing.T) {
 	executor.logged("battery_level 0.12 < min_level")
 }
 
+const actOnEmergency = `<IfThenElse><EmergencyDetected/><ReturnToBase/><NavigateToWaypoint waypoint="4;0;0"/></IfThenElse>`
+
 // On a busy computer, Fast DDS can take 4 s to bring a latched message.
 func TestEmergencyRaisedBeforeTheStartCountsAtTheFirstTick(t *testing.T) {
 	w := newWorld(t)
 	robot := w.robot("emergency true")
-	w.run("tree_file:=" + w.tree("Once", `
-<IfThenElse><EmergencyDetected/><ReturnToBase/><NavigateToWaypoint waypoint="4;0;0"/></IfThenElse>`))
+	w.run("tree_file:=" + w.tree("Once", actOnEmergency))
+	robot.starts(toBase)
+}
+
+func TestAPublisherThatComesIntoReachDoesNotClearAnEmergency(t *testing.T) {
+	w := newWorld(t)
+	robot := w.robot() // which has stored that there is none
+	robot.signal(syscall.SIGSTOP)
+	defer robot.signal(syscall.SIGCONT)
+	executor := w.run("tree_file:=" + w.tree("Watch", `<KeepRunningUntilFailure><ForceSuccess><EmergencyDetected/></ForceSuccess></KeepRunningUntilFailure>`))
+	w.shell("ros2", "topic", "pub", "--times", "3", "--rate", "5", "emergency", "std_msgs/msg/Bool", "{data: true}")
+	executor.awaitMetric(`input_age_seconds{input="emergency"}`, 1.5)
+
+	robot.signal(syscall.SIGCONT)
+	executor.logged("emergency: ignored a stored message")
+	robot.set("tree_file", w.tree("Once", actOnEmergency))
 	robot.starts(toBase)
 }
 
