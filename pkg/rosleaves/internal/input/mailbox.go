@@ -81,7 +81,9 @@ func (m *mailbox) deliver() {
 // review settles the message in doubt, once the publishers show what it is.
 func (m *mailbox) review(publishers []ros.Endpoint) {
 	in := m.input
-	m.mu.Lock()
+	if !m.mu.TryLock() {
+		return // the loop must not wait for a large message, and another review will come
+	}
 	counts, refused := m.order.review(publishers, in.store.loop.Now())
 	old, present := m.order.doubted, m.order.present
 	if counts {
