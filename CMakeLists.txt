@@ -6,7 +6,7 @@ find_package(builtin_interfaces REQUIRED)
 find_package(rosidl_default_generators REQUIRED)
 find_program(GO go HINTS /usr/local/go/bin)
 if(NOT GO)
-  message(FATAL_ERROR "bt_executor needs Go 1.26 or later on the PATH: see https://go.dev/doc/install")
+  message(FATAL_ERROR "bt_executor needs Go 1.27 or later on the PATH: see https://go.dev/doc/install")
 endif()
 
 # Listed by name, because msgs/ also holds the field lists of standard types.

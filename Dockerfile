@@ -2,7 +2,7 @@
 # docker run --rm -it --network host --ipc host bt_executor ros2 launch bt_executor bt_executor.launch.py demo:=true
 ARG ROS_DISTRO=jazzy
 
-FROM golang:1.26 AS go
+FROM golang:1.27 AS go
 
 FROM ros:${ROS_DISTRO}-ros-base AS build
 SHELL ["/bin/bash", "-c"]

@@ -8,7 +8,7 @@
   <maintainer email="maintainers@example.org">bt_executor maintainers</maintainer>
   <license>Apache-2.0</license>
 
-  <!-- The build also needs Go 1.26 or later on the PATH, which rosdep's packages are too old for. -->
+  <!-- The build also needs Go 1.27 or later on the PATH, which rosdep's packages are too old for. -->
   <buildtool_depend>ament_cmake</buildtool_depend>
   <buildtool_depend>rosidl_default_generators</buildtool_depend>
 
