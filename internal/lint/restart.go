@@ -1,6 +1,9 @@
 package lint
 
-import "fmt"
+import (
+	"fmt"
+	"slices"
+)
 
 // findRestartedActions warns where a reactive parent can reach a later child only through one that
 // takes time. Each time the later child is running, the earlier one starts again and halts it.
@@ -13,8 +16,7 @@ func (in *inspection) findRestartedActions() {
 		switch n := &in.nodes[i]; base(n) {
 		case "ReactiveSequence", "ReactiveFallback":
 			proceed, victim := only(controlsInTurn[n.Base].proceed), none
-			for k := len(n.Children) - 1; k >= 0; k-- {
-				child := n.Children[k]
+			for _, child := range slices.Backward(n.Children) {
 				if victim != none && in.isSlowTo(child, proceed) && !in.instant[child].may(skipped) {
 					in.warnOfRestart(child, victim, actions)
 				}

@@ -68,7 +68,7 @@ func (p *page) do(steps ...chromedp.Action[chromedp.Void]) {
 	}
 }
 
-func evaluate[T any](p *page, format string, args ...any) T {
+func (p *page) evaluate[T any](format string, args ...any) T {
 	p.Helper()
 	result, err := chromedp.Run(p.ctx, chromedp.Evaluate[T](fmt.Sprintf(format, args...), chromedp.EvalAwaitPromise))
 	if err != nil {
@@ -80,7 +80,7 @@ func evaluate[T any](p *page, format string, args ...any) T {
 // sees waits until the element with the id holds the text.
 func (p *page) sees(id, text string) {
 	p.Helper()
-	got := evaluate[string](p, `(async () => {
+	got := p.evaluate[string](`(async () => {
 		const shown = () => document.getElementById(%q).textContent;
 		for (const end = Date.now() + 30000; !shown().includes(%q) && Date.now() < end;) await new Promise(requestAnimationFrame);
 		return shown();
@@ -93,14 +93,14 @@ func (p *page) sees(id, text string) {
 // find selects a node as a user would.
 func (p *page) find(name string) {
 	p.Helper()
-	evaluate[bool](p, `document.getElementById("search").select(), true`)
+	p.evaluate[bool](`document.getElementById("search").select(), true`)
 	p.do(chromedp.Focus("#search"), chromedp.KeyEvent(name+"\r"))
 }
 
 // clickNode clicks where the canvas's tooltip names the node, once the drawing has come to rest.
 func (p *page) clickNode(name string) {
 	p.Helper()
-	at := evaluate[[]float64](p, `(async () => {
+	at := p.evaluate[[]float64](`(async () => {
 		const canvas = document.getElementById('tree');
 		const box = canvas.getBoundingClientRect();
 		const locate = () => {
@@ -124,13 +124,13 @@ func (p *page) clickNode(name string) {
 func (p *page) clickEvent(text string) {
 	p.Helper()
 	p.sees("timeline", text)
-	evaluate[bool](p, `[...document.querySelectorAll('.event')].find((row) => row.textContent.includes(%q)).click(), true`, text)
+	p.evaluate[bool](`[...document.querySelectorAll('.event')].find((row) => row.textContent.includes(%q)).click(), true`, text)
 }
 
 // drawsSomething waits for paint on the canvas.
 func (p *page) drawsSomething() {
 	p.Helper()
-	if !evaluate[bool](p, `new Promise(requestAnimationFrame).then(() => {
+	if !p.evaluate[bool](`new Promise(requestAnimationFrame).then(() => {
 		const canvas = document.getElementById('tree');
 		return canvas.getContext('2d').getImageData(0, 0, canvas.width, canvas.height).data.some(Boolean);
 	})`) {
@@ -163,7 +163,7 @@ func TestPageKeepsMarkupAsTextAndSurvivesSwapsAndRestarts(t *testing.T) {
 	}
 	p.sees("inputs", "NaN")
 	p.sees("blackboard", "[10000 items]")
-	if evaluate[bool](p, `document.title === 'ran' || document.querySelectorAll('img, b').length !== 1`) {
+	if p.evaluate[bool](`document.title === 'ran' || document.querySelectorAll('img, b').length !== 1`) {
 		t.Error("a name became markup")
 	}
 
@@ -202,7 +202,7 @@ func BenchmarkPageFrame(b *testing.B) {
 			p.do(chromedp.KeyEvent(view.keys))
 			var frames []float64
 			for b.Loop() {
-				frames = append(frames, evaluate[[]float64](p, `(async () => {
+				frames = append(frames, p.evaluate[[]float64](`(async () => {
 					const frames = [];
 					for (let last = await new Promise(requestAnimationFrame); frames.length < 60;) {
 						const deltaY = frames.length %% 2 ? 5 : -5;

@@ -70,7 +70,7 @@ func TestPageShowsWhyThePatrolGoesHome(t *testing.T) {
 	p.do(chromedp.Click("#previous"))
 	p.sees("running", "Visit A›NavigateToWaypoint")
 	p.sees("inspector", "IsBatteryOK succeeded")
-	evaluate[bool](p, `{ const slider = document.getElementById('position'); slider.value = slider.max; slider.dispatchEvent(new Event('input')) }`)
+	p.evaluate[bool](`{ const slider = document.getElementById('position'); slider.value = slider.max; slider.dispatchEvent(new Event('input')) }`)
 	p.sees("inspector", lowBattery)
 	p.drawsSomething()
 }

@@ -148,10 +148,9 @@ func (w *world) keyNames() []string {
 
 // mentions reports whether a key is in a node's attribute or in the default of one of its ports.
 func (w *world) mentions(key string) bool {
-	if slash := strings.LastIndex(key, "/"); slash > 0 {
-		subtree := key[:slash]
+	if subtree, name, found := strings.CutLast(key, "/"); found && subtree != "" {
 		if slices.ContainsFunc(w.allNodes, func(n *nodeRecord) bool { return n.Name == subtree && n.Kind == journal.NodeSubTree }) {
-			key = key[slash+1:]
+			key = name
 		}
 	}
 	word := regexp.MustCompile(`(^|\W)` + regexp.QuoteMeta(strings.TrimPrefix(key, "@")) + `($|\W)`)

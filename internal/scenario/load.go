@@ -133,7 +133,7 @@ func Parse(path string, data []byte, options Options) ([]*Scenario, error) {
 	if bytes.HasPrefix(bytes.TrimSpace(data), []byte("<")) {
 		return nil, lineError(path, 1, "this is XML, not a scenario; a scenario is YAML, and names its tree with \"tree\"")
 	}
-	l := loader{expander: expander{reader: &reader{file: path}}, options: options, catalogs: map[string]*catalog{}}
+	l := loader{reader: &reader{file: path}, options: options, catalogs: map[string]*catalog{}}
 	for root, err := range yamlfile.Documents(data) {
 		if err != nil {
 			line, message := yamlfile.Explain(data, err)

@@ -5,6 +5,7 @@ import (
 	"encoding/hex"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/bt-executor/bt_executor/internal/userfile"
 )
@@ -24,9 +25,10 @@ func (d *Document) Link(others []*Document) *Document {
 	linked := *d
 	linked.trees, linked.byID = slices.Clone(d.trees), maps.Clone(d.byID)
 	ambiguous := map[string]bool{}
-	hashes := d.hash
+	var hashes strings.Builder
+	hashes.WriteString(d.hash)
 	for _, other := range others {
-		hashes += other.hash
+		hashes.WriteString(other.hash)
 		for _, tree := range other.trees {
 			switch first := linked.byID[tree.id]; {
 			case first == nil:
@@ -39,7 +41,7 @@ func (d *Document) Link(others []*Document) *Document {
 	linked.trees = slices.DeleteFunc(linked.trees, func(tree *treeDef) bool { return ambiguous[tree.id] })
 	maps.DeleteFunc(linked.byID, func(id string, _ *treeDef) bool { return ambiguous[id] })
 	if len(others) > 0 {
-		sum := sha256.Sum256([]byte(hashes))
+		sum := sha256.Sum256([]byte(hashes.String()))
 		linked.hash = hex.EncodeToString(sum[:])
 	}
 	return &linked

@@ -10,7 +10,7 @@ func adapt(kind Kind, instance Node) behavior {
 	if kind < Action {
 		return &instant{user: instance}
 	}
-	s := &stateful{instant: instant{user: instance}}
+	s := &stateful{user: instance}
 	s.starter, _ = instance.(starter)
 	s.halter, _ = instance.(halter)
 	return s

@@ -12,7 +12,7 @@ type cancelPlan struct {
 }
 
 func (k *checker) cancel(declared *spec.Cancel) plan {
-	return &cancelPlan{actionTarget: actionTarget{name: k.graphName("action", declared.Action), typ: k.actionType(declared.Type)}}
+	return &cancelPlan{name: k.graphName("action", declared.Action), typ: k.actionType(declared.Type)}
 }
 
 // cancelLeaf asks a server to cancel all its goals, and runs until it answers.

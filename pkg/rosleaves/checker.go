@@ -142,7 +142,7 @@ func (k *checker) compile(
 }
 
 // find looks up the interface that a type key names. It returns nil after a fault.
-func find[T any](k *checker, name spec.Text, folder string, lookup func(string) (*T, error)) *T {
+func (k *checker) find[T any](name spec.Text, folder string, lookup func(string) (*T, error)) *T {
 	if !k.require(name.Pos, "type") {
 		return nil
 	}
@@ -162,11 +162,11 @@ func find[T any](k *checker, name spec.Text, folder string, lookup func(string) 
 }
 
 func (k *checker) messageType(name spec.Text) *ros.MessageType {
-	return find(k, name, "msg", k.types.Message)
+	return k.find(name, "msg", k.types.Message)
 }
 
 func (k *checker) actionType(name spec.Text) *ros.ActionType {
-	return find(k, name, "action", func(name string) (*ros.ActionType, error) { return ros.FindAction(k.types, name) })
+	return k.find(name, "action", func(name string) (*ros.ActionType, error) { return ros.FindAction(k.types, name) })
 }
 
 func qosOverride(q spec.QoS) input.QoS {

@@ -43,7 +43,7 @@ func (k *checker) publisher(declared *spec.Publisher) plan {
 
 func (k *checker) service(declared *spec.Service) plan {
 	p := &sendPlan{name: k.graphName("service", declared.Service), timeout: cmp.Or(declared.Timeout.Value, serviceTimeout)}
-	if p.service = find(k, declared.Type, "srv", k.types.Service); p.service != nil {
+	if p.service = k.find(declared.Type, "srv", k.types.Service); p.service != nil {
 		p.message = k.template("request", declared.Request, p.service.Request)
 		scope := k.scope(messages{responseVariable: p.service.Response})
 		scope.Clock = true

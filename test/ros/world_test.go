@@ -144,8 +144,8 @@ func (n *node) metrics() map[string]float64 {
 	defer response.Body.Close()
 	values := map[string]float64{}
 	for line := range strings.Lines(string(must(io.ReadAll(response.Body)))) {
-		if space := strings.LastIndex(line, " "); response.StatusCode == http.StatusOK && line[0] != '#' {
-			values[strings.TrimPrefix(line[:space], "bt_executor_")] = must(strconv.ParseFloat(strings.TrimSpace(line[space:]), 64))
+		if name, value, _ := strings.CutLast(line, " "); response.StatusCode == http.StatusOK && line[0] != '#' {
+			values[strings.TrimPrefix(name, "bt_executor_")] = must(strconv.ParseFloat(strings.TrimSpace(value), 64))
 		}
 	}
 	return values

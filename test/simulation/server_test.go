@@ -42,7 +42,7 @@ func (s *server) restart() {
 	}
 	s.action.Close()
 	s.node, s.running = nil, nil
-	s.loop.After(s.upTo(pick(s.world, 50*ms, 5*time.Second)), s.start)
+	s.loop.After(s.upTo(s.pick(50*ms, 5*time.Second)), s.start)
 }
 
 func (s *server) receive(handle *action.ServerGoal) {
@@ -50,7 +50,7 @@ func (s *server) receive(handle *action.ServerGoal) {
 	if g == nil {
 		return
 	}
-	wait := pick(s.world, 0, 0, s.upTo(300*ms))
+	wait := s.pick(0, 0, s.upTo(300*ms))
 	if s.chance(0.1) {
 		wait = s.upTo(15 * time.Second)
 	}
@@ -83,7 +83,7 @@ func (s *server) accept(g *goal) {
 	}
 	s.loop.After(s.upTo(500*ms), func() { g.handle.Feedback(nil) })
 	// An endless goal shows up a missing cancel. It ends once the calm is well under way.
-	duration := s.upTo(pick(s.world, 20*ms, 2*time.Second, 6*time.Second))
+	duration := s.upTo(s.pick(20*ms, 2*time.Second, 6*time.Second))
 	if s.chance(0.4) {
 		duration = chaosDuration + 10*time.Second - s.loop.Now()
 	} else if s.calm() {
@@ -107,7 +107,7 @@ func (s *server) cancel(handle *action.ServerGoal) bool {
 	if s.chance(0.1) {
 		wait = s.upTo(13 * time.Second)
 	}
-	ending := pick(s.world, journal.GoalCancelled, journal.GoalCancelled, journal.GoalAborted, journal.GoalSucceeded)
+	ending := s.pick(journal.GoalCancelled, journal.GoalCancelled, journal.GoalAborted, journal.GoalSucceeded)
 	s.loop.After(wait, func() { s.end(g, ending) })
 	return true
 }

@@ -51,7 +51,7 @@ func (w *world) randomNode(depth int) string {
 func (w *world) randomLeaf() string {
 	w.leaves++
 	return fmt.Sprintf(`<%s name="%[2]s%[3]d" serial="{%[2]s%[3]d}"/>`,
-		pick(w, "Drive", `Drive turned="{turned}"`, `Steer heading="{signal}"`, "Turn", "Turn", "Lift"), goalLeafPrefix, w.leaves)
+		w.pick("Drive", `Drive turned="{turned}"`, `Steer heading="{signal}"`, "Turn", "Turn", "Lift"), goalLeafPrefix, w.leaves)
 }
 
 func element(tag, content string) string {

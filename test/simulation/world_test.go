@@ -67,14 +67,14 @@ func simulate(seed uint64, telling bool) *world {
 	w.judge = newJudge(w)
 	w.network = loopback.New(w.loop, types)
 	w.network.Fault = w.fault
-	w.latency = pick(w, 0, ms, 30*ms)
+	w.latency = w.pick(0, ms, 30*ms)
 	w.servers = []*server{
 		{world: w, name: "/drive", group: "base", oneAtATime: true},
 		{world: w, name: "/turn", group: "base"},
 		{world: w, name: "/lift"},
 	}
 	for _, s := range w.servers {
-		w.loop.After(pick(w, 0, 0, w.upTo(12*time.Second)), s.start)
+		w.loop.After(w.pick(0, 0, w.upTo(12*time.Second)), s.start)
 	}
 	w.signal = must(w.network.Node("/sensor", nil).Publisher("signal", must(types.Message("std_msgs/msg/Float32")), ros.QoS{Latched: true, Depth: 1}))
 	w.changeSignal()
@@ -84,7 +84,7 @@ func simulate(seed uint64, telling bool) *world {
 		at := w.upTo(chaosDuration - time.Second)
 		w.loop.After(at, w.misbehave)
 		// Races need things to happen close together.
-		w.loop.After(at+w.upTo(pick(w, 5*ms, 100*ms, time.Second)), w.misbehave)
+		w.loop.After(at+w.upTo(w.pick(5*ms, 100*ms, time.Second)), w.misbehave)
 	}
 	w.loop.RunFor(chaosDuration + calmDuration)
 	w.finish()
@@ -111,9 +111,9 @@ func (w *world) misbehave() {
 	case n < 65:
 		w.storm = storm{
 			until: min(w.loop.Now()+w.upTo(5*time.Second), chaosDuration),
-			delay: pick(w, 0, 200*ms, 2*time.Second),
-			loss:  pick(w, 0, 0.3, 1),
-			only:  pick(w, "", "", "send_goal", "cancel_goal", "get_result", "status"),
+			delay: w.pick(0, 200*ms, 2*time.Second),
+			loss:  w.pick(0, 0.3, 1),
+			only:  w.pick("", "", "send_goal", "cancel_goal", "get_result", "status"),
 		}
 		w.tell("storm %+v", w.storm)
 	case n < 75:
@@ -122,11 +122,11 @@ func (w *world) misbehave() {
 		w.set("halts", "tree_file", "")
 	case n < 85:
 		w.set("pauses", "paused", true)
-		w.loop.After(w.upTo(pick(w, 10*ms, 2*time.Second)), func() { w.set("resumes", "paused", false) })
+		w.loop.After(w.upTo(w.pick(10*ms, 2*time.Second)), func() { w.set("resumes", "paused", false) })
 	case n < 92:
-		pick(w, w.servers...).cancelAll()
+		w.pick(w.servers...).cancelAll()
 	case n < 97:
-		pick(w, w.servers...).restart()
+		w.pick(w.servers...).restart()
 	default:
 		w.restartExecutor()
 	}
@@ -161,9 +161,9 @@ func (w *world) startExecutor() {
 		Transport: p.node,
 		Seed:      w.random.Uint64() | 1,
 		Parameters: map[string]any{
-			"tree_file":      pick(w, "random.xml", "random.xml", "random.xml", ""),
+			"tree_file":      w.pick("random.xml", "random.xml", "random.xml", ""),
 			"leaves_files":   []string{"testdata/leaves.yaml"},
-			"tick_rate":      pick(w, 2.0, 10.0),
+			"tick_rate":      w.pick(2.0, 10.0),
 			"tick_on_events": w.random.IntN(5) > 0,
 			"on_finish":      "restart",
 		},
@@ -190,7 +190,7 @@ func (w *world) restartExecutor() {
 	gone := func() {
 		w.process = nil
 		w.judge.releaseAll()
-		w.loop.After(w.upTo(pick(w, 10*ms, 3*time.Second)), w.startExecutor)
+		w.loop.After(w.upTo(w.pick(10*ms, 3*time.Second)), w.startExecutor)
 	}
 	if w.random.IntN(3) == 0 {
 		w.count("executor shutdowns")
@@ -251,7 +251,7 @@ func (w *world) upTo(d time.Duration) time.Duration {
 // chance is true with probability p during the chaos, and never after it.
 func (w *world) chance(p float64) bool { return !w.calm() && w.random.Float64() < p }
 
-func pick[T any](w *world, choices ...T) T { return choices[w.random.IntN(len(choices))] }
+func (w *world) pick[T any](choices ...T) T { return choices[w.random.IntN(len(choices))] }
 
 func must[T any](v T, err error) T {
 	if err != nil {

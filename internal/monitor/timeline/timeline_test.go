@@ -49,7 +49,7 @@ func TestRunsAreSetApartWhateverTheyBeginWith(t *testing.T) {
 	var out strings.Builder
 	printer := NewPrinter(&out, Options{})
 	for range 2 {
-		printer.Add(&recording.Record{Fresh: true, Event: journal.Event{Kind: journal.KindInput}})
+		printer.Add(&recording.Record{Fresh: true, Kind: journal.KindInput})
 		printer.Observe(journal.Event{Kind: journal.KindPhase, Status: journal.PhaseIdle})
 	}
 	if want := "   0.000s  idle\n\n   0.000s  idle\n"; out.String() != want {

@@ -79,7 +79,7 @@ func TestTheTimelineLetsGoOfOldTrees(t *testing.T) {
 func TestGoalsKeepTheirFieldsAndOldOnesGo(t *testing.T) {
 	var s scene
 	goal := func(id, status string, value any) {
-		s.apply(&recording.Record{Event: journal.Event{Kind: journal.KindGoal, Goal: id, Name: id, Status: status, Value: value}})
+		s.apply(&recording.Record{Kind: journal.KindGoal, Goal: id, Name: id, Status: status, Value: value})
 	}
 	goal("stuck", journal.GoalSent, 7.0)
 	goal("stuck", journal.GoalCancelling, nil)

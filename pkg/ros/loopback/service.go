@@ -44,7 +44,7 @@ func (c *client) Call(request ros.Message, reply func(ros.Message)) (func(), err
 // Serve implements ros.Transport. A reply that does not fit its type is a bug,
 // and has nowhere to be reported, so it panics.
 func (n *Node) Serve(service string, t *ros.ServiceType, handle func(ros.Message, func(ros.Message))) (ros.Closer, error) {
-	server := &endpoint{address: address{name: service, service: true}}
+	server := &endpoint{name: service, service: true}
 	server.Type = t.Name
 	server.serve = func(l *link, c *call) {
 		handle(c.request, func(response ros.Message) {

@@ -83,8 +83,8 @@ func (s *Server) list(request ros.Message, reply func(ros.Message)) {
 			continue
 		}
 		names = append(names, name)
-		if dot := strings.LastIndex(name, "."); dot >= 0 {
-			prefixes = append(prefixes, name[:dot])
+		if prefix, _, found := strings.CutLast(name, "."); found {
+			prefixes = append(prefixes, prefix)
 		}
 	}
 	slices.Sort(prefixes)

@@ -62,7 +62,7 @@ func newClient(e endpoint, service string) (*client, error) {
 	}
 	n := e.node
 	c := &client{endpoint: &e, request: l.request, calls: map[C.int64_t]func(ros.Message){}}
-	c.made, err = create(c.endpoint, func() (*rclgo.Client, error) {
+	c.made, err = c.create(func() (*rclgo.Client, error) {
 		return n.node.NewClient(service, l.support, &rclgo.ClientOptions{Qos: serviceQoS})
 	})
 	if err != nil {

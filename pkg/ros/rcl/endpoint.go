@@ -78,7 +78,7 @@ func unlist[T comparable](lists map[address][]T, a address, item T) {
 func (e *endpoint) graceLeft() time.Duration { return time.Until(e.lastSent.Add(takeTime)) }
 
 // create makes rclgo's side of an endpoint.
-func create[T any](e *endpoint, construct func() (T, error)) (made T, err error) {
+func (e *endpoint) create[T any](construct func() (T, error)) (made T, err error) {
 	e.node.lifecycle.Lock()
 	defer e.node.lifecycle.Unlock()
 	err = tryGo(func() (err error) {

@@ -37,7 +37,7 @@ func (n *Node) Serve(service string, t *ros.ServiceType, handle func(ros.Message
 	if s.endpoint, err = n.newEndpoint(address{name: service, service: true}, l.name); err != nil {
 		return nil, err
 	}
-	made, err := create(s.endpoint, func() (*rclgo.Service, error) {
+	made, err := s.create(func() (*rclgo.Service, error) {
 		return n.node.NewService(service, l.support, &rclgo.ServiceOptions{Qos: serviceQoS}, nil)
 	})
 	if err != nil {

@@ -42,7 +42,7 @@ func (n *Node) Publisher(topic string, t *ros.MessageType, qos ros.QoS) (ros.Pub
 	if p.endpoint, err = n.newEndpoint(address{name: topic}, l.Name); err != nil {
 		return nil, err
 	}
-	p.made, err = create(p.endpoint, func() (*rclgo.Publisher, error) {
+	p.made, err = p.create(func() (*rclgo.Publisher, error) {
 		return n.node.NewPublisher(topic, support, &rclgo.PublisherOptions{Qos: profile(qos)})
 	})
 	if err != nil {
@@ -130,7 +130,7 @@ func (n *Node) Subscribe(config ros.Subscription) (ros.Closer, error) {
 	if s.endpoint, err = n.newEndpoint(address{name: config.Topic}, l.Name); err != nil {
 		return nil, err
 	}
-	made, err := create(s.endpoint, func() (*rclgo.Subscription, error) {
+	made, err := s.create(func() (*rclgo.Subscription, error) {
 		return n.node.NewSubscription(config.Topic, support, &rclgo.SubscriptionOptions{Qos: profile(config.QoS)}, nil)
 	})
 	if err != nil {
