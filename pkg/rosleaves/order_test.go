@@ -1,7 +1,6 @@
 package rosleaves
 
 import (
-	"fmt"
 	"math/rand/v2"
 	"slices"
 	"testing"
@@ -10,125 +9,6 @@ import (
 	"github.com/bt-executor/bt_executor/pkg/ros"
 	"github.com/bt-executor/bt_executor/pkg/ros/loopback"
 )
-
-const (
-	// modeInput is sent on change, as emergency is, but each of its values can be told from the others.
-	modeInput = `inputs: {mode: {topic: mode, type: std_msgs/msg/Int32, value: msg.data, initial: 0}}`
-	readsMode = `<ScriptCondition code="mode >= 0"/>`
-)
-
-var latched = ros.QoS{Latched: true, Depth: 1}
-
-type modeSender struct {
-	ros.Publisher
-	qos ros.QoS
-	w   *world
-}
-
-// modeSender starts a node with a name of its own.
-func (w *world) modeSender(qos ros.QoS) modeSender {
-	w.senders++
-	return w.modeSenderIn(w.network.Node(fmt.Sprint("/sender", w.senders), nil), qos)
-}
-
-func (w *world) modeSenderIn(node *loopback.Node, qos ros.QoS) modeSender {
-	p, err := node.Publisher("mode", w.messageType("std_msgs/msg/Int32"), qos)
-	must(w, err)
-	return modeSender{p, qos, w}
-}
-
-// sayAndLeave is `ros2 topic pub --once`, which is latched on Humble.
-func (s modeSender) sayAndLeave(mode int64) {
-	s.say(mode).w.wait(600 * time.Millisecond)
-	s.Close()
-}
-
-func (s modeSender) say(modes ...int64) modeSender {
-	for _, mode := range modes {
-		must(s.w, s.Publish(ros.Message{"data": mode}))
-		s.w.wait(time.Millisecond)
-	}
-	return s
-}
-
-func (w *world) mode() int64 {
-	w.leaves.Refresh()
-	return w.leaves.Inputs()[0].Value.(int64)
-}
-
-// wantMode checks that the mode is so now, and stays so.
-func (w *world) wantMode(want int64) {
-	w.Helper()
-	for range 300 {
-		if got := w.mode(); got != want {
-			w.Fatalf("at %v the mode is %d, want %d", w.loop.Now(), got, want)
-		}
-		w.wait(10 * time.Millisecond)
-	}
-}
-
-// setClocksBack makes all that is sent from now on look an hour older.
-func (w *world) setClocksBack() {
-	w.wait(time.Millisecond)
-	step := w.loop.Date().UnixNano()
-	w.node.forge = func(o *ros.Origin) {
-		if o.Sent >= step {
-			o.Sent -= int64(time.Hour)
-		}
-	}
-}
-
-// skew shifts the clock of the publisher that was made last.
-func (w *world) skew(by time.Duration) {
-	all := w.node.Publishers("mode")
-	var id ros.PublisherID
-	copy(id[:], all[len(all)-1].ID)
-	w.node.forge = func(o *ros.Origin) {
-		if o.Publisher == id {
-			o.Sent += int64(by)
-		}
-	}
-}
-
-const lost = -1
-
-// saySlowly sends a message that takes so long to the latched subscriptions, and to the others.
-func (s modeSender) saySlowly(mode int64, toLatched, toOthers time.Duration) {
-	var delays []time.Duration
-	for _, subscription := range s.w.node.on("mode") {
-		if subscription.QoS.Hears(s.qos) {
-			delays = append(delays, map[bool]time.Duration{true: toLatched, false: toOthers}[subscription.QoS.Latched])
-		}
-	}
-	s.w.network.Fault = func(loopback.Packet) (time.Duration, bool) {
-		delay := delays[0]
-		delays = delays[1:]
-		return delay, delay == lost
-	}
-	must(s.w, s.Publish(ros.Message{"data": mode}))
-	s.w.network.Fault = nil
-	s.w.wait(time.Millisecond)
-}
-
-// store sends a message before any subscription has matched. Cyclone may bring it to the volatile ones too, and first.
-func (s modeSender) store(mode int64, cyclone bool) {
-	if cyclone {
-		s.saySlowly(mode, time.Millisecond, 0)
-	} else {
-		s.saySlowly(mode, 0, lost)
-	}
-}
-
-func onBothVendors(t *testing.T, test func(w *world, cyclone bool)) {
-	t.Run("Fast DDS", func(t *testing.T) { test(newWorld(t, modeInput), false) })
-	t.Run("Cyclone", func(t *testing.T) { test(newWorld(t, modeInput), true) })
-}
-
-func (w *world) wantModeAtLast(want int64) {
-	w.Helper()
-	w.wait(time.Minute)
-	w.wantMode(want)
-}
 
 func TestAStoredMessageDoesNotUndoANewerOne(t *testing.T) {
 	for _, yaml := range []string{modeInput, `inputs: {mode: {topic: mode, type: std_msgs/msg/Int32, value: msg.data, max_age: 1m}}`} {
@@ -235,7 +115,9 @@ func TestMessagesCloseTogetherKeepTheirOrder(t *testing.T) {
 			first, second := w.modeSender(firstQoS), w.modeSender(latched)
 			w.run(readsMode)
 			first.say(1)
-			second.say(2)
+			if firstQoS.Latched { // and otherwise the second has not spoken before
+				second.say(2)
+			}
 			w.wait(time.Minute)
 			if lag == 0 {
 				must(t, first.Publish(ros.Message{"data": 3}))
@@ -299,6 +181,69 @@ func TestAPublisherThatComesIntoReachBringsNoOldNews(t *testing.T) {
 	})
 }
 
+func TestOthersComingAndGoingLetNoOldMessageIn(t *testing.T) {
+	for _, event := range []string{"a bystander has restarted", "it leaves at once"} {
+		t.Run(event, func(t *testing.T) {
+			w := newWorld(t, modeInput)
+			onboard, bystander := w.modeSender(ros.QoS{}), w.modeSenderIn(w.network.Node("/bystander", nil), latched)
+			w.run(readsMode)
+			onboard.say(2).w.wait(time.Minute)
+			if event == "a bystander has restarted" {
+				bystander.Close()
+				w.modeSenderIn(w.network.Node("/bystander", nil), latched)
+			}
+			w.wait(time.Minute)
+			remote := w.modeSender(latched)
+			w.skew(-time.Hour)
+			remote.store(1, false)
+			if event == "it leaves at once" {
+				w.loop.After(2*time.Second, remote.Close)
+			}
+			w.wantModeAtLast(2)
+		})
+	}
+}
+
+func TestAHistoryThatStallsAfterASwapIsNoNews(t *testing.T) {
+	for _, stall := range []time.Duration{2 * time.Second, 8 * time.Second} {
+		w := newWorld(t, modeInput)
+		keeper, other := w.modeSender(ros.QoS{Latched: true}), w.modeSender(ros.QoS{})
+		w.run(readsMode)
+		keeper.say(1, 2, 3)
+		other.say(4)
+		w.run(`<AlwaysSuccess/>`)
+		w.wait(time.Minute)
+		packets := 0
+		w.network.Fault = func(loopback.Packet) (time.Duration, bool) {
+			packets++
+			return map[int]time.Duration{2: stall}[packets], false
+		}
+		w.run(readsMode)
+		w.wantModeAtLast(4)
+	}
+}
+
+func TestOnlyItsOwnMessageBringsBackAValueThatLapsed(t *testing.T) {
+	for _, keys := range []string{"", ", max_age: 10s"} {
+		w := newWorld(t, `inputs: {mode: {topic: mode, type: std_msgs/msg/Int32, value: msg.data`+keys+`}}`)
+		swapAwayAndBack := func() {
+			w.run(`<AlwaysSuccess/>`)
+			w.wait(time.Minute)
+			w.run(readsMode)
+		}
+		w.modeSender(ros.QoS{Latched: true}).say(1, 2)
+		other := w.modeSender(ros.QoS{})
+		w.run(readsMode)
+		swapAwayAndBack()
+		w.wantMode(2)
+		other.say(3)
+		swapAwayAndBack()
+		if in := w.leaves.Inputs()[0]; in.Unknown == "" {
+			t.Errorf("the mode is %v", in.Value)
+		}
+	}
+}
+
 func TestAHistoryThatStallsIsNoNews(t *testing.T) {
 	w := newWorld(t, modeInput)
 	keeper := w.modeSender(ros.QoS{Latched: true})
@@ -312,116 +257,6 @@ func TestAHistoryThatStallsIsNoNews(t *testing.T) {
 		return map[int]time.Duration{2: 3 * time.Second}[packets], false
 	}
 	w.wantModeAtLast(3)
-}
-
-func TestAClockThatIsSetBackLosesNoMessage(t *testing.T) {
-	for name, speak := range map[string]func(*world, modeSender){
-		"heard by all":         func(_ *world, s modeSender) { s.say(3) },
-		"heard by the latched": func(_ *world, s modeSender) { s.saySlowly(3, 0, lost) },
-		"heard by the others":  func(_ *world, s modeSender) { s.saySlowly(3, lost, 0) },
-		"while no tree reads":  func(w *world, s modeSender) { w.run(`<AlwaysSuccess/>`); s.say(3); w.run(readsMode) },
-		"live on a new subscription": func(w *world, s modeSender) {
-			w.run(`<AlwaysSuccess/>`)
-			w.run(readsMode)
-			s.saySlowly(3, lost, 0)
-		},
-	} {
-		t.Run(name, func(t *testing.T) {
-			w := newWorld(t, modeInput)
-			sender := w.modeSender(latched).say(1)
-			w.run(readsMode)
-			sender.say(2)
-			w.wait(time.Minute)
-			w.setClocksBack()
-			speak(w, sender)
-			w.wait(1500 * time.Millisecond)
-			w.wantMode(3)
-		})
-	}
-}
-
-func TestAStreamGoesOnAfterItsClockWasSetBackDuringASwap(t *testing.T) {
-	w := newWorld(t, modeInput)
-	sender := w.modeSender(latched).say(1)
-	w.run(readsMode)
-	w.run(`<AlwaysSuccess/>`)
-	w.setClocksBack()
-	sender.say(2)
-	w.run(readsMode)
-	w.loop.Every(100*time.Millisecond, func() { must(t, sender.Publish(ros.Message{"data": 2})) })
-	w.wait(1500 * time.Millisecond)
-	w.wantMode(2)
-}
-
-func TestALiveMessageCountsWhateverItsDate(t *testing.T) {
-	for _, keys := range []string{"initial: 0", "max_age: 10m", "initial: 0, qos: {durability: transient_local}"} {
-		w := newWorld(t, `inputs: {mode: {topic: mode, type: std_msgs/msg/Int32, value: msg.data, `+keys+`}}`)
-		first, second := w.modeSender(latched), w.modeSender(latched)
-		w.skew(-time.Hour)
-		w.run(readsMode)
-		first.say(1).w.wait(time.Minute)
-		second.say(2).w.wait(1500 * time.Millisecond) // its first, which could have been stored
-		w.wantMode(2)
-		first.say(3)
-		second.say(4)
-		w.wantMode(4)
-
-		first.say(5)
-		visitor := w.modeSender(latched)
-		w.skew(-time.Hour)
-		visitor.sayAndLeave(6)
-		w.wait(time.Second)
-		w.wantMode(6)
-	}
-}
-
-func TestAStoredMessageCountsIfTheOtherClockIsPlainlyWrong(t *testing.T) {
-	for name, skews := range map[string][2]time.Duration{"ahead of ours": {time.Hour, 0}, "never set": {0, -20 * 365 * 24 * time.Hour}} {
-		t.Run(name, func(t *testing.T) {
-			w := newWorld(t, modeInput)
-			first := w.modeSender(latched)
-			w.skew(skews[0])
-			w.run(readsMode)
-			first.say(1).w.wait(time.Minute)
-			second := w.modeSender(latched)
-			if skews[1] != 0 {
-				w.skew(skews[1])
-			}
-			second.store(2, false)
-			w.wantMode(2)
-		})
-	}
-}
-
-func TestAPublisherThatRebootsWithAnEarlyClockIsHeard(t *testing.T) {
-	for _, away := range []time.Duration{8 * time.Second, time.Minute} { // the dead one stays listed for 20 s
-		for _, besides := range []string{"nothing", "a bystander", "a swap", "a swap just then"} {
-			onBothVendors(t, func(w *world, cyclone bool) {
-				box := w.network.Node("/box", nil)
-				old := w.modeSenderIn(box, latched)
-				if besides == "a bystander" {
-					w.modeSender(ros.QoS{})
-				}
-				w.run(readsMode)
-				old.say(1).w.wait(time.Minute)
-				box.Kill(20 * time.Second)
-				if besides == "a swap" {
-					w.run(`<AlwaysSuccess/>`)
-				}
-				w.wait(away)
-				rebooted := w.modeSenderIn(w.network.Node("/box", nil), ros.QoS{Latched: true})
-				w.skew(-time.Hour)
-				rebooted.store(2, cyclone)
-				rebooted.store(3, cyclone)
-				if besides == "a swap just then" {
-					w.run(`<AlwaysSuccess/>`)
-				}
-				w.run(readsMode)
-				w.wait(2 * time.Second)
-				w.wantMode(3)
-			})
-		}
-	}
 }
 
 // Publishers of every kind come, speak and go, and trees are swapped. The modes only rise.

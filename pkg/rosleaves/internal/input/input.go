@@ -110,9 +110,8 @@ func (in *Input) connect() (err error) {
 		in.origin = in.Parent + " → " + in.Child
 		err = s.frames.watch(in)
 	default:
-		// A stored message must not undo a sample that still counts, but is better than none.
 		if in.sample == nil || in.MaxAge > 0 && s.Clock.Now()-in.received > in.MaxAge {
-			in.mailbox.forget()
+			in.mailbox.lapse()
 		}
 		options := feedOptions{
 			topic: in.topic, typ: in.Type, fields: in.Fields, depth: 1, override: in.QoS, onPublishers: in.mailbox.review,

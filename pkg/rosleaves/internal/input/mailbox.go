@@ -93,17 +93,16 @@ func (m *mailbox) review(publishers []ros.Endpoint) {
 	if counts {
 		m.deliver()
 	}
-	// Stored messages that are found together are expected to differ in age.
-	if refused && old.at-present.at > replayTime {
+	if refused {
 		reason := fmt.Sprintf("ignored a stored message that is dated %v before the present value; if it is new, its sender's clock is behind",
 			time.Duration(present.Sent-old.Sent).Round(time.Millisecond))
 		in.store.Emit(journal.Event{Kind: journal.KindNotice, Level: journal.Warning, Name: "topic " + in.origin, Reason: reason})
 	}
 }
 
-// forget makes any message news.
-func (m *mailbox) forget() {
+// lapse lets the message that gave the last value count once more.
+func (m *mailbox) lapse() {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	m.order = order{}
+	m.order.lapsed = true
 }

@@ -15,7 +15,7 @@ const (
 	matchTime = 10 * time.Second
 	// rebootTime is less than a computer takes to reboot, and more than DDS takes to find a node.
 	rebootTime = 5 * time.Second
-	// doubtTime lets a publisher that only came to say one thing leave again.
+	// doubtTime lets a history that has stalled go on, and `ros2 topic pub --once` leave.
 	doubtTime = 5 * time.Second
 )
 
@@ -46,6 +46,8 @@ type order struct {
 	roster roster
 	// present is the message that gave the input its value.
 	present arrival
+	// lapsed is set once the input has given that value up, so that the same message brings it back.
+	lapsed bool
 
 	doubted arrival
 	doubt   verdict // news if there is none
@@ -78,7 +80,7 @@ func (o *order) admit(a arrival) verdict {
 
 func (o *order) count(a arrival) {
 	o.noteNewest(a)
-	o.present, o.doubt = a, news
+	o.present, o.lapsed, o.doubt = a, false, news
 }
 
 func (o *order) noteNewest(a arrival) {
@@ -88,7 +90,7 @@ func (o *order) noteNewest(a arrival) {
 
 // judge is given the message's route as it was before.
 func (o *order) judge(a arrival, r route) verdict {
-	if a.Sent == 0 || a.sameRoute(o.present) {
+	if a.Sent == 0 || a.sameRoute(o.present) || o.lapsed && a.Sent == o.present.Sent {
 		return news
 	}
 	for _, newest := range o.newest {
@@ -114,7 +116,7 @@ func (o *order) judgeEcho(a arrival, r route, newest arrival) verdict {
 	switch {
 	case a.Sent == newest.Sent:
 		// The first copy may have overtaken the present value, which came just before this one.
-		if a.at-newest.at < replayTime && a.via == o.present.via && a.Sent > o.present.Sent && !r.mayReplay(a) {
+		if a.at-newest.at < replayTime && a.via == o.present.via && a.Sent > o.present.Sent {
 			return news
 		}
 		return repeat
@@ -124,6 +126,8 @@ func (o *order) judgeEcho(a arrival, r route, newest arrival) verdict {
 		return repeat
 	case r.mayReplay(a):
 		return behind
+	case a.Publisher != o.present.Publisher && a.at-r.opened < matchTime:
+		return repeat // a history that had stalled
 	}
 	return news
 }
@@ -132,24 +136,23 @@ func (o *order) judgeEcho(a arrival, r route, newest arrival) verdict {
 func (o *order) review(publishers []ros.Endpoint, now time.Duration) (counts, refused bool) {
 	o.roster.update(publishers, now)
 	a := o.doubted
+	if o.doubt == news || now-a.at < replayTime {
+		return false, false
+	}
 	switch {
-	case o.doubt == news || now-a.at < replayTime:
+	case !o.roster.mayHaveStored(a) || o.doubt == outranked && o.roster.rebooted(o.present.at, a.at):
+		counts = true
 	case o.doubt == behind && a.via.closed.Load():
-		o.doubt = news // the rest of the history had no time to follow
-	case o.doubt == behind || !o.mayBeStored(a) || o.roster.restarted(o.present.at, o.present.at+rebootTime):
+		// The rest of the history had no time to follow, and the next subscription brings it again.
+	case now-a.at < doubtTime:
+		return false, false
+	default:
+		// If the rest of the history follows even now, it must find no other publisher's value undone.
+		counts = o.doubt == behind && a.Publisher == o.present.Publisher
+		refused = !counts
+	}
+	if o.doubt = news; counts {
 		o.count(a)
-		return true, false
-	case now-a.at >= doubtTime:
-		o.doubt = news
-		return false, true
 	}
-	return false, false
-}
-
-// mayBeStored reports whether a latched publisher was newly matched when the message came, and is still there.
-func (o *order) mayBeStored(a arrival) bool {
-	if a.at-a.via.made < matchTime {
-		return o.roster.hasLatched(0)
-	}
-	return o.roster.hasLatched(a.at - matchTime)
+	return counts, refused
 }

@@ -2,6 +2,7 @@ package input
 
 import (
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/bt-executor/bt_executor/pkg/ros"
@@ -35,15 +36,22 @@ func (r *roster) update(publishers []ros.Endpoint, now time.Duration) {
 	r.reviewed = now
 }
 
-// hasLatched reports whether a latched publisher is listed that joined at the time or later.
-func (r *roster) hasLatched(joined time.Duration) bool {
-	return slices.ContainsFunc(r.members, func(m member) bool { return m.QoS.Latched && m.last == r.reviewed && m.joined >= joined })
+// mayHaveStored reports whether a latched publisher was newly matched when the message came.
+func (r *roster) mayHaveStored(a arrival) bool {
+	return slices.ContainsFunc(r.members, func(m member) bool {
+		newlyMatched := a.at-max(a.via.made, m.joined) < matchTime && m.last >= a.at-graphPeriod
+		// `ros2 topic pub` is latched, but says nothing old in the moment that it stays. Its name may never be known.
+		visitor := m.last < r.reviewed && (m.Node == "" || strings.Contains(m.Node, "/_ros2cli_"))
+		return m.QoS.Latched && newlyMatched && !visitor
+	})
 }
 
-// restarted reports whether a node that had a publisher at one time has a new one since a later time.
-func (r *roster) restarted(at, since time.Duration) bool {
+// rebooted reports whether a node that had a publisher at one time has just come back with a new one at a later time.
+func (r *roster) rebooted(then, now time.Duration) bool {
 	return slices.ContainsFunc(r.members, func(old member) bool {
-		wasThere := old.Node != "" && old.first <= at+graphPeriod && old.last >= at-graphPeriod
-		return wasThere && slices.ContainsFunc(r.members, func(m member) bool { return m.Node == old.Node && m.first > since })
+		wasThere := old.Node != "" && old.first <= then+graphPeriod && old.last >= then-graphPeriod
+		return wasThere && slices.ContainsFunc(r.members, func(m member) bool {
+			return m.Node == old.Node && m.QoS.Latched && m.first > max(then+rebootTime, now-matchTime)
+		})
 	})
 }
