@@ -109,13 +109,21 @@ func TestARepeatedMessageIsNoYounger(t *testing.T) {
 }
 
 func TestMessagesCloseTogetherKeepTheirOrder(t *testing.T) {
-	for firstQoS, lags := range map[ros.QoS][]time.Duration{latched: {0, 5 * time.Millisecond, 3 * time.Second}, {}: {0, 5 * time.Millisecond}} {
-		for _, lag := range lags {
+	for _, c := range []struct {
+		firstQoS    ros.QoS
+		secondSpoke bool
+		lags        []time.Duration
+	}{
+		{latched, true, []time.Duration{0, 5 * time.Millisecond, 3 * time.Second}},
+		{ros.QoS{}, true, []time.Duration{0, 5 * time.Millisecond}},
+		{ros.QoS{}, false, []time.Duration{0, 5 * time.Millisecond}},
+	} {
+		for _, lag := range c.lags {
 			w := newWorld(t, modeInput)
-			first, second := w.modeSender(firstQoS), w.modeSender(latched)
+			first, second := w.modeSender(c.firstQoS), w.modeSender(latched)
 			w.run(readsMode)
 			first.say(1)
-			if firstQoS.Latched { // and otherwise the second has not spoken before
+			if c.secondSpoke {
 				second.say(2)
 			}
 			w.wait(time.Minute)
@@ -213,11 +221,7 @@ func TestAHistoryThatStallsAfterASwapIsNoNews(t *testing.T) {
 		other.say(4)
 		w.run(`<AlwaysSuccess/>`)
 		w.wait(time.Minute)
-		packets := 0
-		w.network.Fault = func(loopback.Packet) (time.Duration, bool) {
-			packets++
-			return map[int]time.Duration{2: stall}[packets], false
-		}
+		w.stallSecondPacket(stall)
 		w.run(readsMode)
 		w.wantModeAtLast(4)
 	}
@@ -251,11 +255,7 @@ func TestAHistoryThatStallsIsNoNews(t *testing.T) {
 	keeper.say(1, 2)
 	w.wait(time.Minute)
 	w.modeSender(latched).say(3) // for which a deeper subscription is made
-	packets := 0
-	w.network.Fault = func(loopback.Packet) (time.Duration, bool) {
-		packets++
-		return map[int]time.Duration{2: 3 * time.Second}[packets], false
-	}
+	w.stallSecondPacket(3 * time.Second)
 	w.wantModeAtLast(3)
 }
 

@@ -88,6 +88,14 @@ func (w *world) skew(by time.Duration) {
 	}
 }
 
+func (w *world) stallSecondPacket(delay time.Duration) {
+	packets := 0
+	w.network.Fault = func(loopback.Packet) (time.Duration, bool) {
+		packets++
+		return map[int]time.Duration{2: delay}[packets], false
+	}
+}
+
 const lost = -1
 
 // saySlowly sends a message that takes so long to the latched subscriptions, and to the others.

@@ -8,15 +8,23 @@ import (
 )
 
 func TestAClockThatIsSetBackLosesNoMessage(t *testing.T) {
+	// On a new subscription, the message could be the start of a history, and is held this much longer.
+	const historyWait = 4 * time.Second
 	for name, speak := range map[string]func(*world, modeSender){
 		"heard by all":         func(_ *world, s modeSender) { s.say(3) },
 		"heard by the latched": func(_ *world, s modeSender) { s.saySlowly(3, 0, lost) },
 		"heard by the others":  func(_ *world, s modeSender) { s.saySlowly(3, lost, 0) },
-		"while no tree reads":  func(w *world, s modeSender) { w.run(`<AlwaysSuccess/>`); s.say(3); w.run(readsMode) },
+		"while no tree reads": func(w *world, s modeSender) {
+			w.run(`<AlwaysSuccess/>`)
+			s.say(3)
+			w.run(readsMode)
+			w.wait(historyWait)
+		},
 		"live on a new subscription": func(w *world, s modeSender) {
 			w.run(`<AlwaysSuccess/>`)
 			w.run(readsMode)
 			s.saySlowly(3, lost, 0)
+			w.wait(historyWait)
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -27,7 +35,7 @@ func TestAClockThatIsSetBackLosesNoMessage(t *testing.T) {
 			w.wait(time.Minute)
 			w.setClocksBack()
 			speak(w, sender)
-			w.wait(5500 * time.Millisecond) // on a new subscription, it could be the start of a history
+			w.wait(1500 * time.Millisecond)
 			w.wantMode(3)
 		})
 	}

@@ -110,7 +110,7 @@ func (in *Input) connect() (err error) {
 		in.origin = in.Parent + " → " + in.Child
 		err = s.frames.watch(in)
 	default:
-		if in.sample == nil || in.MaxAge > 0 && s.Clock.Now()-in.received > in.MaxAge {
+		if in.sample == nil || s.Clock.Now() >= in.expiry() {
 			in.mailbox.lapse()
 		}
 		options := feedOptions{
@@ -158,10 +158,7 @@ func (in *Input) update(now time.Duration) time.Duration {
 		}
 		return never
 	}
-	expiry := never
-	if in.sample != nil && in.MaxAge > 0 && in.received != geometry.Timeless {
-		expiry = in.received + in.MaxAge + 1
-	}
+	expiry := in.expiry()
 	expired := now >= expiry
 	if in.fresh || expired != (in.state == stale) {
 		switch {
@@ -180,6 +177,14 @@ func (in *Input) update(now time.Duration) time.Duration {
 		return never
 	}
 	return expiry
+}
+
+// expiry is the first moment at which the sample is too old.
+func (in *Input) expiry() time.Duration {
+	if in.sample == nil || in.MaxAge <= 0 || in.received == geometry.Timeless {
+		return never
+	}
+	return in.received + in.MaxAge + 1
 }
 
 func (in *Input) silence() string {

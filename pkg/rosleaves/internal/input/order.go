@@ -151,7 +151,8 @@ func (o *order) review(publishers []ros.Endpoint, now time.Duration) (counts, re
 		counts = o.doubt == behind && a.Publisher == o.present.Publisher
 		refused = !counts
 	}
-	if o.doubt = news; counts {
+	o.doubt = news
+	if counts {
 		o.count(a)
 	}
 	return counts, refused
